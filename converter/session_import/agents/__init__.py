@@ -1,0 +1,1 @@
+"""All that is known of each agent, one folder each. `kit` is what they are built from."""

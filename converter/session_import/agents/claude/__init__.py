@@ -1,0 +1,58 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.model import Entry, Problem, SessionInfo
+from session_import.stores.files import File, find_files
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+
+
+def config_folder(env: Environment) -> Path:
+    return env.folder("CLAUDE_CONFIG_DIR", ".claude")
+
+
+class Claude(Agent):
+    name = "claude"
+    label = "Claude Code"
+    marker = "✻"
+    colour = "#d97757"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    verified_version = "2.1.358"
+
+    def stores(self, env: Environment) -> list[Path]:
+        return [config_folder(env) / "projects"]
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        for found in find_files(store / "projects" if (store / "projects").is_dir() else store, (".jsonl",)):
+            if not isinstance(found, File):
+                yield found
+            elif found.name.startswith("agent-") or f"{os.sep}subagents{os.sep}" not in found.path[len(str(store)) :]:
+                yield Source(self.name, found.name.removesuffix(".jsonl"), found.path, found.stamp)
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        from session_import.agents.claude.reader import Reader
+
+        return Reader(reading).entries()
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        messages = [record.get("message") for record in records if "uuid" in record and "parentUuid" in record]
+        return any(isinstance(message, dict) and "content" in message for message in messages)
+
+    def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
+        if session.subagent:
+            parent = f"Open its parent, {self.name}:{session.parent_id}, or make" if session.parent_id else "Make"
+            raise SessionImportError(
+                "cannot_open",
+                f"{self.label} cannot resume a subagent. {parent} it a session: session-import import {session.ref}",
+            )
+        return ["claude", "--resume", session.id]

@@ -1,0 +1,236 @@
+"""Reading a Claude Code transcript."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from session_import.agents.claude import results, user_text
+from session_import.agents.claude.records import RECORD, Attachment, Message, Record, Sender
+from session_import.agents.claude.tools import TOOLS
+from session_import.agents.claude.tree import Tree
+from session_import.agents.kit.anthropic import Part, image_of, parts_of, reply_blocks, usage_of
+from session_import.agents.kit.blocks import user_role
+from session_import.agents.kit.reading import Reading, moment
+from session_import.model import Block, Entry, Injected, Origin, Role, Text, ToolCall, ToolResult, Unknown
+from session_import.stores.decoding import read_json
+from session_import.transforms.note import read_note
+
+_BOOKKEEPING = frozenset(
+    {
+        *("agent-name", "queue-operation", "file-history-snapshot", "file-history-delta", "call-started"),
+        *("declined-call", "tools-used", "cost-state", "mode", "permission-mode", "atis-latch", "worktree-state"),
+        *("api-request", "api-request-route", "api-request-shape", "api-request-blob", "pr-link", "tag"),
+        *("agent-color", "agent-setting", "attribution-snapshot", "session-import"),
+    }
+)
+_NO_REPLY = "No response requested."
+
+
+class Reader:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._tree = Tree()
+        self._titles: dict[str, str] = {}
+        self._questions: set[str] = set()
+        self._leaf_marker: Record | None = None
+        self._newest_at_marker: str | None = None
+        self._newest_in_main: str | None = None
+
+    def entries(self) -> Iterator[Entry]:
+        # A command counts as said only if it draws a reply, so it and what follows wait for the verdict.
+        waiting: list[Entry] = []
+        for entry in self._all_entries():
+            kind = _injected_kind(entry) if entry.role == "harness" else None
+            if waiting and (
+                entry.role in ("user", "assistant") or kind in (user_text.COMMAND, user_text.COMMAND_OUTPUT)
+            ):
+                yield from map(_as_answered, waiting) if entry.role == "assistant" else waiting
+                waiting = []
+            if waiting or kind == user_text.COMMAND:
+                waiting.append(entry)
+            else:
+                yield entry
+        yield from waiting
+        self._finish()
+
+    def _all_entries(self) -> Iterator[Entry]:
+        reading, tree = self._reading, self._tree
+        for number, (record, origin) in enumerate(reading.records(RECORD)):
+            uuid = record.uuid
+            if not uuid:
+                if not self._take_fact(record):
+                    yield Entry(f"record-{number}", None, "harness", (Unknown(record.type),), origin=origin)
+                continue
+            if uuid in tree:
+                continue
+            if reading.cwd is None:
+                reading.cwd = record.cwd
+            if tree.newest is None:
+                reading.parent_id = record.session_id if record.is_sidechain else None
+            reading.git_branch = record.git_branch or reading.git_branch
+            parent = self._known_parent(record)
+            if record.type == "assistant" and isinstance(record.message, Message):
+                yield self._reply(uuid, parent, record, record.message, origin)
+            elif record.type == "user" and isinstance(record.message, Message):
+                yield from self._user_record(uuid, parent, record, parts_of(record.message.content), origin)
+            else:
+                yield self._other(uuid, parent, record, origin)
+            if not record.is_sidechain:
+                self._newest_in_main = tree.newest
+
+    def _take_fact(self, record: Record) -> bool:
+        if record.type == "last-prompt":
+            self._leaf_marker, self._newest_at_marker = record, self._tree.newest
+        elif record.type in ("custom-title", "ai-title", "summary"):
+            title = record.custom_title or record.ai_title or record.summary
+            # A summary record can be about another session, which its leaf then shows.
+            if isinstance(title, str):
+                self._titles[record.leaf_uuid or record.type] = title
+        else:
+            return record.type in _BOOKKEEPING
+        return True
+
+    def _known_parent(self, record: Record) -> str | None:
+        tree, parent = self._tree, record.parent_uuid
+        if record.subtype == "compact_boundary":
+            # The messages that a compaction preserved are live, although no stored link may reach them.
+            ends = [parent, record.logical_parent_uuid]
+            if kept := record.compact_metadata:
+                ends += kept.preserved_messages.uuids if kept.preserved_messages else []
+                ends += [kept.preserved_segment.tail_uuid] if kept.preserved_segment else []
+            return tree.latest_of(ends) or tree.newest
+        if not parent or parent in tree:
+            return parent or None
+        if tree.newest:
+            self._reading.report("broken_link", f"the parent of record {record.uuid} is missing; used the one before")
+        return tree.newest
+
+    def _reply(self, uuid: str, parent: str | None, record: Record, message: Message, origin: Origin) -> Entry:
+        blocks, model, time = reply_blocks(message.content, TOOLS), message.model, moment(record.timestamp)
+        if model == "<synthetic>":
+            # An interrupted reply has this model too in some versions, and a model did write that.
+            model = None
+            if record.is_api_error_message or blocks == (Text(_NO_REPLY),):
+                notices = tuple(Injected("synthetic", block.text) for block in blocks if isinstance(block, Text))
+                return Entry(uuid, self._tree.start_step(uuid, parent), "harness", notices, time, origin)
+        for block in blocks:
+            if type(block) is ToolCall and block.name == results.QUESTION_TOOL:
+                self._questions.add(block.id)
+        usage = usage_of(message.usage, message.id) if self._reading.full and message.usage else None
+        parent = self._tree.start_step(uuid, parent, message.id)
+        return Entry(uuid, parent, "assistant", blocks, time, origin, False, model, usage)
+
+    def _user_record(
+        self, uuid: str, parent: str | None, record: Record, parts: list[Part], origin: Origin
+    ) -> list[Entry]:
+        time = moment(record.timestamp)
+        outputs = [part for part in parts if part.type == "tool_result"]
+        if not outputs:
+            blocks = self._user_blocks(record, parts)
+            role = user_role(blocks)
+            link = self._tree.start_step if role == "user" else self._tree.add_other
+            return [Entry(uuid, link(uuid, parent), role, blocks, time, origin)]
+
+        blocks = tuple([results.tool_result(part, self._reading) for part in outputs])
+        entries = [Entry(uuid, self._tree.add_result(uuid, parent), "tool", blocks, time, origin)]
+        words: list[Block] = []
+        for part in outputs:
+            asked = part.tool_use_id in self._questions and not part.is_error
+            if text := results.answers(record) if asked else results.refusal_words(record, part):
+                words.append(Text(text))
+        if len(parts) > len(outputs):
+            words += self._user_blocks(record, [part for part in parts if part.type != "tool_result"])
+        if words:
+            words_id = f"{uuid}/words"
+            parent = self._tree.add_result(words_id, uuid)
+            entries.append(Entry(words_id, parent, user_role(words), tuple(words), time, origin, midturn=True))
+        return entries
+
+    def _user_blocks(self, record: Record, parts: list[Part]) -> tuple[Block, ...]:
+        if record.is_compact_summary:
+            return (user_text.summary_of("\n".join(part.text or "" for part in parts)),)
+        if record.is_meta:
+            text = "\n".join(part.text for part in parts if part.text)
+            return read_note(text) or (Injected("meta", text),)
+        return _blocks_from(record.origin, parts)
+
+    def _other(self, uuid: str, parent: str | None, record: Record, origin: Origin) -> Entry:
+        role: Role = "harness"
+        blocks: tuple[Block, ...]
+        if record.attachment and record.attachment.type == "queued_command":
+            blocks = _queued_blocks(record.attachment)
+            role = user_role(blocks)
+        elif record.attachment:
+            blocks = (Injected(record.attachment.type, _text_of(record.attachment.content)),)
+        elif record.type in ("system", "progress"):
+            blocks = (Injected(record.subtype or record.type, _text_of(record.content)),)
+        else:
+            blocks = (Unknown(record.type),)
+        parent = self._tree.add_other(uuid, parent)
+        return Entry(uuid, parent, role, blocks, moment(record.timestamp), origin, midturn=role == "user")
+
+    def _finish(self) -> None:
+        reading, tree = self._reading, self._tree
+        # Older versions keep subagents in the main file. A file that holds nothing else is a subagent's own.
+        reading.subagent = tree.newest is not None and self._newest_in_main is None
+        reading.end_at(self._leaf())
+        summaries = [title for leaf, title in self._titles.items() if leaf in tree or leaf == "summary"]
+        reading.title = (
+            self._titles.get("custom-title") or self._titles.get("ai-title") or next(reversed(summaries), None)
+        )
+        if reading.subagent:
+            meta = read_json(str(Path(reading.source.path).with_suffix(".meta.json")), dict[str, object]) or {}
+            reading.title = reading.title or _text_of(meta.get("description"))
+        else:
+            reading.parent_id = None
+
+    def _leaf(self) -> str | None:
+        tree, marker = self._tree, self._leaf_marker
+        newest = self._newest_in_main or tree.newest
+        if marker is None or marker.leaf_uuid is UNSET:
+            return newest
+        leaf = marker.leaf_uuid
+        if leaf is not None and leaf not in tree:  # such as the all-zero id, written after a rewind
+            return newest
+        if marker.explicit:
+            return leaf if tree.newest == self._newest_at_marker else newest
+        return tree.newest_descendant(leaf) if leaf else newest
+
+
+def _blocks_from(sender: Sender | str | None, parts: list[Part]) -> tuple[Block, ...]:
+    blocks: list[Block] = []
+    for part in parts:
+        blocks += user_text.classify(part.text or "") if part.type == "text" else [image_of(part) or Unknown(part.type)]
+    kind = sender.kind if isinstance(sender, Sender) else None
+    if kind and kind != "human":
+        return tuple(Injected(kind, block.text) if isinstance(block, Text) else block for block in blocks)
+    return tuple(blocks)
+
+
+def _queued_blocks(queued: Attachment) -> tuple[Block, ...]:
+    sender = Sender("meta") if queued.is_meta else queued.origin
+    if sender is None and queued.command_mode not in (None, "prompt", "bash"):
+        sender = Sender(queued.command_mode)
+    return _blocks_from(sender, parts_of(queued.prompt))
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, list):
+        return "\n".join(item for item in content if isinstance(item, str))
+    return content if isinstance(content, str) else ""
+
+
+def _injected_kind(entry: Entry) -> str | None:
+    last = entry.blocks[-1] if entry.blocks else None
+    return last.kind if isinstance(last, Injected) else None
+
+
+def _as_answered(entry: Entry) -> Entry:
+    match entry.blocks:
+        case (*before, Injected(user_text.COMMAND, text)):
+            return replace(entry, role="user", blocks=(*before, Text(text)))
+        case (*before, Injected(user_text.SHELL_OUTPUT, text)):
+            return replace(entry, role="tool", blocks=(*before, ToolResult("", text)))
+    return entry

@@ -1,0 +1,84 @@
+"""Claude Code's tool results, and the words of a person that hide in them."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from session_import.agents.claude.records import Record
+from session_import.agents.kit.anthropic import Part, output_of
+from session_import.agents.kit.reading import Reading
+from session_import.errors import reason
+from session_import.model import ToolResult
+from session_import.stores.decoding import UNDECODABLE, decode
+from session_import.stores.jsonl import MAX_LINE_BYTES
+
+QUESTION_TOOL = "AskUserQuestion"
+
+_SIDE_FILE = re.compile(r"<persisted-output>\n.*?saved to: (?:[^\n]*[\\/])?([^\n\\/]+)\n")
+_EXIT_CODE = re.compile(r"Exit code (\d{1,9})\n?")
+_REFUSAL = re.compile(r"The user doesn't want to proceed with this tool use\..*?the user said:\n(.+)", re.DOTALL)
+_AFTER_REFUSAL = "\n\nNote: The user's next message may contain"
+_REMINDER = "<system-reminder>"
+
+
+class _Answers(msgspec.Struct):
+    answers: dict[str, Any] = {}
+
+
+_ANSWERS = msgspec.json.Decoder(_Answers)
+
+
+def tool_result(part: Part, reading: Reading) -> ToolResult:
+    if not reading.full:
+        return ToolResult(part.tool_use_id or "", "", bool(part.is_error))
+    text, images = output_of(part)
+    if side_file := _SIDE_FILE.match(text):
+        text = _whole_output(side_file[1], reading) or text
+    exit_code = _EXIT_CODE.match(text) if part.is_error else None
+    text = _without_reminders(text[exit_code.end() :] if exit_code else text)
+    return ToolResult(part.tool_use_id or "", text, bool(part.is_error), exit_code and int(exit_code[1]), images)
+
+
+def refusal_words(record: Record, part: Part) -> str | None:
+    if record.user_feedback:
+        return record.user_feedback
+    # Older versions have the words only inside the result.
+    refusal = _REFUSAL.match(output_of(part)[0]) if part.is_error else None
+    return refusal[1].partition(_AFTER_REFUSAL)[0] if refusal else None
+
+
+def answers(record: Record) -> str | None:
+    try:
+        given = decode(_ANSWERS, record.tool_use_result).answers
+    except UNDECODABLE:
+        return None
+    return "\n\n".join(f"> {question}\n{answer}" for question, answer in given.items())
+
+
+def _whole_output(name: str, reading: Reading) -> str | None:
+    """The stored path is of the machine that wrote it, so only its last part counts."""
+    transcript = Path(reading.source.path)
+    session_folder = next(
+        (p.parent for p in transcript.parents[:3] if p.name == "subagents"), transcript.with_suffix("")
+    )
+    path = session_folder / "tool-results" / name
+    try:
+        if path.stat().st_size <= MAX_LINE_BYTES:
+            return path.read_text(encoding="utf-8-sig", errors="replace")
+        cause = f"it is over {MAX_LINE_BYTES >> 20} MiB"
+    except (OSError, ValueError) as error:
+        cause = reason(error)
+    reading.report("missing_file", f"only the preview of a tool's output is left: {cause}", str(path))
+    return None
+
+
+def _without_reminders(text: str) -> str:
+    """The harness appends reminders to results. One in the middle is part of the output."""
+    end = len(text.rstrip())
+    while text.endswith("</system-reminder>", 0, end) and (start := text.rfind(_REMINDER, 0, end)) >= 0:
+        end = start
+        while end and text[end - 1].isspace():
+            end -= 1
+    return text[:end] if text[end:].strip() else text

@@ -1,0 +1,304 @@
+"""Reading a Codex thread.
+
+Codex stores all twice: as a `response_item` for the model and as an `event_msg` for the screen. Replies and tools
+are taken from the first. A message under the user's role was typed only if the screen's event follows it.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from session_import.agents.codex import tools
+from session_import.agents.codex.history import files_of, header_of
+from session_import.agents.codex.records import LINE, TOKEN_INFO, Header, Item, Line, Part, Payload, text_of
+from session_import.agents.codex.store import ARCHIVE, rollout_id
+from session_import.agents.kit.blocks import image_from_url, typed, user_role
+from session_import.agents.kit.reading import Reading, moment
+from session_import.model import (
+    Block,
+    Entry,
+    Injected,
+    Origin,
+    Reasoning,
+    Role,
+    Summary,
+    Text,
+    ToolCall,
+    ToolResult,
+    Unknown,
+    Usage,
+)
+from session_import.stores.decoding import UNDECODABLE
+from session_import.transforms.note import read_note
+
+_BOOKKEEPING = frozenset(
+    {
+        *("session_meta", "world_state", "token_usage_record", "inter_agent_communication_metadata"),
+        *("additional_tools", "configuration_update", "ghost_snapshot", "compaction"),
+    }
+)
+_SUMMARY_PREFACE = "Another language model started to solve"
+_EDITOR_CONTEXT = re.compile(
+    r"\s*(# (?:Context from my IDE setup|Files mentioned by the user):.*?)## My request for Codex:\s*", re.S
+)
+_IMAGE_FRAME = re.compile(r"</?image(?: name=.*)?>")
+_LABEL = re.compile(r"\s*<([\w ]+)[>\s]|# (AGENTS\.md) instructions")
+
+
+class Reader:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._line, self._origin, self._place = Line(), Origin(), ""
+        #: Entries that are made but not yet handed out. The last reply waits here in case it is a summary.
+        self._ready: list[Entry] = []
+        self._leaf: str | None = None
+        self._leaf_before_turn: list[str | None] = []
+        self._model: str | None = None
+        self._in_task = self._task_has_prompt = False
+        self._unconfirmed: tuple[Payload, Line, Origin, str] | None = None
+        self._prompt_shown_first: str | None = None
+        self._open_calls: set[str] = set()
+        self._script: tuple[ToolCall, list[ToolResult]] | None = None
+        self._last_tokens = b""
+
+    def entries(self) -> Iterator[Entry]:
+        reading, ready = self._reading, self._ready
+        header = header_of(reading.source.path)
+        self._take_facts(header)
+        first_own = header.subagent_history_start_ordinal or 0
+        for path, end in files_of(reading, header):
+            file_tag = rollout_id(path)[-6:]
+            for number, (line, origin) in enumerate(reading.records(LINE, path)):
+                if line.ordinal is not None:
+                    if end is not None and line.ordinal >= end:
+                        break
+                    if line.ordinal < first_own:
+                        continue
+                payload = line.payload or Payload()
+                handlers = _EVENTS if line.type == "event_msg" else _ITEMS
+                kind = payload.type if line.type in ("event_msg", "response_item") else line.type
+                handler = handlers.get(kind)
+                if handler is None and (handlers is _EVENTS or kind in _BOOKKEEPING):
+                    continue
+                self._line, self._origin, self._place = line, origin, f"{file_tag}-{number}"
+                if handler:
+                    handler(self, payload)
+                else:
+                    self._append("harness", (Unknown(kind),))
+                if len(ready) > 8:
+                    yield from ready[:-2]
+                    del ready[:-2]
+        self._settle()
+        yield from ready
+        reading.end_at(self._leaf)
+
+    def _take_facts(self, header: Header) -> None:
+        reading = self._reading
+        reading.cwd = header.cwd
+        reading.git_branch = header.git.branch if header.git else None
+        reading.subagent = isinstance(header.source, dict) and "subagent" in header.source
+        reading.parent_id = header.parent_thread_id
+        reading.archived = Path(reading.source.path).parent.name == ARCHIVE
+
+    def _add(self, role: Role, *blocks: Block) -> None:
+        if self._unconfirmed or self._script:
+            self._settle()
+        self._append(role, blocks)
+
+    def _append(self, role: Role, blocks: tuple[Block, ...], midturn: bool = False) -> None:
+        entry_id = self._place
+        self._place += "+"  # one line can give several entries
+        model = self._model if role == "assistant" else None
+        time = moment(self._line.timestamp)
+        self._ready.append(Entry(entry_id, self._leaf, role, blocks, time, self._origin, midturn, model))
+        self._leaf = entry_id
+
+    def _settle(self) -> None:
+        """What was held back gets no more news."""
+        if self._script:
+            call, self._script = self._script[0], None
+            self._append("assistant", (call,))
+        if self._unconfirmed:
+            current = self._line, self._origin, self._place
+            payload, self._line, self._origin, self._place = self._unconfirmed
+            self._unconfirmed = None
+            self._message_without_event(payload)
+            self._line, self._origin, self._place = current
+
+    def _message(self, payload: Payload) -> None:
+        text = text_of(payload.content)
+        if payload.role == "assistant":
+            metadata = self._line.metadata
+            if text.strip() and not (isinstance(metadata, dict) and metadata.get("compaction_output")):
+                self._add("assistant", Text(text))
+        elif payload.role != "user":
+            self._add("harness", *(read_note(text) or [Injected(payload.role or "message", text)]))
+        elif text != self._prompt_shown_first:
+            self._settle()
+            self._unconfirmed = payload, self._line, self._origin, self._place
+        self._prompt_shown_first = None
+
+    def _message_without_event(self, payload: Payload) -> None:
+        parts = [Part("input_text", payload.content)] if isinstance(payload.content, str) else payload.content or []
+        kinds = (payload.labels and payload.labels.content_item_kinds) or []
+        if kinds and all(kind in ("user.text", "user.image") for kind in kinds) and not _LABEL.match(text_of(parts)):
+            # Codex labelled it as typed, so its event was lost.
+            self._prompt(text_of([part for part in parts if not _IMAGE_FRAME.fullmatch(part.text or "")]), parts)
+            return
+        blocks: list[Block] = []
+        for text in filter(None, (part.text for part in parts)):
+            label = _LABEL.match(text)
+            blocks += read_note(text) or [Injected(label[1] or label[2] if label else "context", text)]
+        self._append("harness", tuple(blocks))
+
+    def _prompt_event(self, text: str) -> None:
+        held, self._unconfirmed = self._unconfirmed, None
+        parts = held[0].content if held else None
+        if held and text.strip()[:40] not in text_of(parts, "") + text_of(parts, "\n"):
+            self._unconfirmed, parts = held, None
+        if parts is None:
+            self._prompt_shown_first = text
+        self._settle()
+        self._prompt(text, parts if isinstance(parts, list) else [])
+
+    def _prompt(self, text: str, parts: list[Part]) -> None:
+        blocks: list[Block] = []
+        if context := _EDITOR_CONTEXT.match(text):
+            blocks.append(Injected("editor_context", context[1]))
+            text = text[context.end() :]
+        blocks += typed(text)
+        blocks += [image_from_url(part.image_url) or Unknown(part.type) for part in parts if part.image_url]
+        role = user_role(blocks)
+        steering = role == "user" and self._in_task and self._task_has_prompt
+        if role == "user" and not steering:
+            self._leaf_before_turn.append(self._leaf)
+            self._task_has_prompt = True
+        self._append(role, tuple(blocks), steering)
+
+    def _user_message(self, payload: Payload) -> None:
+        if isinstance(payload.message, str):
+            self._prompt_event(payload.message)
+
+    def _item_completed(self, payload: Payload) -> None:
+        item = payload.item or Item()
+        if item.type == "UserMessage":
+            self._prompt_event(text_of(item.content, "\n"))
+        elif item.id.startswith("exec-") and item.id not in self._open_calls and (pair := tools.call_in_script(item)):
+            if self._script:
+                self._script[1].append(pair[1])
+            self._append("assistant", pair[:1])
+            self._append("tool", pair[1:])
+
+    def _reasoning(self, payload: Payload) -> None:
+        metadata = self._line.metadata
+        text = text_of(payload.summary) or text_of(payload.content)
+        if text and not (isinstance(metadata, dict) and metadata.get("compaction_output")):
+            self._add("assistant", Reasoning(text))
+
+    def _call(self, payload: Payload) -> None:
+        call = tools.tool_call(payload)
+        self._open_calls.add(call.id)
+        if payload.type == "custom_tool_call" and call.name == "exec":
+            self._settle()
+            self._script = call, []
+        else:
+            self._add("assistant", call)
+
+    def _output(self, payload: Payload) -> None:
+        call_id = payload.call_id or ""
+        self._open_calls.discard(call_id)
+        script = self._script if self._script and self._script[0].id == call_id else None
+        if not (self._reading.full or script):
+            self._add("tool", ToolResult(call_id, ""))
+            return
+        result = tools.tool_result(call_id, tools.output_parts(payload))
+        if (
+            script
+            and script[1]
+            and not (result.is_error or result.images)
+            and tools.only_repeats(result.text, script[1])
+        ):
+            self._script = None  # its calls, which are entries already, say it all
+        else:
+            self._add("tool", result)
+
+    def _mail(self, payload: Payload) -> None:
+        """Mail between agents: a subagent's task, or its answer to the parent."""
+        parts = payload.content if isinstance(payload.content, list) else []
+        heading, _, body = text_of(payload.content).partition("Payload:\n")
+        if "NEW_TASK" in heading:
+            sealed = "".join(part.encrypted_content or "" for part in parts)
+            # A provider that does not encrypt leaves plain words there.
+            self._settle()
+            self._prompt(body or (sealed if " " in sealed else ""), [])
+        else:
+            self._add("harness", Injected("agent_message", heading), *([ToolResult("", body)] if body else []))
+
+    def _compacted(self, payload: Payload) -> None:
+        summary = payload.message if isinstance(payload.message, str) else ""
+        if summary.startswith(_SUMMARY_PREFACE):
+            summary = summary.partition("\n")[2]
+        # Older versions store the summary as a reply too, with no mark on it.
+        for position in range(max(0, len(self._ready) - 2), len(self._ready)):
+            entry = self._ready[position]
+            if entry.role == "assistant" and summary and entry.text.strip() == summary.strip():
+                self._ready[position] = replace(entry, role="harness", blocks=(), model=None)
+        self._add("harness", Summary(summary) if summary.strip() else Injected("compaction"))
+
+    def _turn_context(self, payload: Payload) -> None:
+        self._model = payload.model or self._model
+        self._reading.cwd = self._reading.cwd or payload.cwd
+
+    def _task_started(self, payload: Payload) -> None:
+        self._settle()
+        self._in_task, self._task_has_prompt = True, False
+
+    def _task_ended(self, payload: Payload) -> None:
+        self._settle()
+        self._in_task = False
+
+    def _rolled_back(self, payload: Payload) -> None:
+        self._settle()
+        for _ in range(min(payload.num_turns or 0, len(self._leaf_before_turn))):
+            self._leaf = self._leaf_before_turn.pop()
+
+    def _token_count(self, payload: Payload) -> None:
+        """The count comes after its reply, and again unchanged whenever the rate limits are refreshed."""
+        if not (self._reading.full and self._ready) or bytes(payload.info) == self._last_tokens:
+            return
+        try:
+            info = TOKEN_INFO.decode(payload.info)
+        except UNDECODABLE:
+            return
+        self._last_tokens = bytes(payload.info)
+        last, total = info.last_token_usage, info.total_token_usage or info.last_token_usage
+        fresh = max(0, last.input_tokens - last.cached_input_tokens - last.cache_write_input_tokens)
+        # A fork repeats its parent's counts, running totals included, which makes those an id.
+        response_id = f"{total.input_tokens}+{total.output_tokens}:{last.input_tokens}+{last.output_tokens}"
+        usage = Usage(fresh, last.output_tokens, last.cached_input_tokens, last.cache_write_input_tokens, response_id)
+        entry = self._ready[-1]
+        if before := entry.usage:  # a response that left no entry of its own
+            usage += before
+        self._ready[-1] = replace(entry, usage=usage, model=self._model)
+
+
+_ITEMS: dict[str, Callable[[Reader, Payload], None]] = {
+    "message": Reader._message,
+    "reasoning": Reader._reasoning,
+    "agent_message": Reader._mail,
+    "compacted": Reader._compacted,
+    "turn_context": Reader._turn_context,
+    **dict.fromkeys(("function_call", "custom_tool_call", "local_shell_call", "web_search_call"), Reader._call),
+    **dict.fromkeys(("function_call_output", "custom_tool_call_output"), Reader._output),
+}
+_EVENTS: dict[str, Callable[[Reader, Payload], None]] = {
+    "user_message": Reader._user_message,
+    "item_completed": Reader._item_completed,
+    "token_count": Reader._token_count,
+    "task_started": Reader._task_started,
+    "task_complete": Reader._task_ended,
+    "turn_aborted": Reader._task_ended,
+    "thread_rolled_back": Reader._rolled_back,
+}

@@ -1,0 +1,108 @@
+"""The fields of Codex's lines that the reader uses."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+
+class Part(Struct, gc=False):
+    type: str = ""
+    text: str | None = None
+    image_url: str | None = None
+    encrypted_content: str | None = None
+
+
+class Item(Struct, gc=False):
+    """What the screen shows, in the paginated dialect."""
+
+    type: str = ""
+    id: str = ""
+    content: list[Part] | str | None = None
+    command: list[str] | str | None = None
+    aggregated_output: str | None = None
+    exit_code: int | None = None
+    status: Any = None
+    source: Any = None
+    changes: Any = None
+    stdout: str | None = None
+    stderr: str | None = None
+    server: str | None = None
+    tool: str | None = None
+    arguments: Any = None
+    result: Any = None
+
+
+class Labels(Struct, gc=False):
+    content_item_kinds: list[str] | None = None
+
+
+class Payload(Struct, gc=False):
+    """One struct serves every type of line, so that a line is decoded once, in one call."""
+
+    type: str = ""
+    role: str | None = None
+    content: list[Part] | str | None = None
+    summary: list[Part] | str | None = None
+    message: Any = None
+    name: str | None = None
+    namespace: str | None = None
+    arguments: Any = None
+    input: Any = None
+    action: Any = None
+    call_id: str | None = None
+    output: Raw = Raw()
+    item: Item | None = None
+    info: Raw = Raw()
+    num_turns: int | None = None
+    model: str | None = None
+    cwd: str | None = None
+    labels: Labels | None = msgspec.field(default=None, name="internal_chat_message_metadata_passthrough")
+
+
+class Line(Struct, gc=False):
+    type: str = ""
+    payload: Payload | None = None
+    timestamp: Any = None
+    ordinal: int | None = None
+    metadata: Any = None
+
+
+class HistoryBase(Struct):
+    thread_id: str  # in fact the id of a rollout
+    end_ordinal_exclusive: int
+
+
+class Git(Struct):
+    branch: str | None = None
+
+
+class Header(Struct):
+    cwd: str | None = None
+    git: Git | None = None
+    source: Any = None
+    parent_thread_id: str | None = None
+    history_base: HistoryBase | None = None
+    subagent_history_start_ordinal: int | None = None
+
+
+class Tokens(Struct, gc=False):
+    input_tokens: int = 0
+    cached_input_tokens: int = 0
+    cache_write_input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class TokenInfo(Struct, gc=False):
+    last_token_usage: Tokens
+    total_token_usage: Tokens | None = None
+
+
+LINE = msgspec.json.Decoder(Line)
+TOKEN_INFO = msgspec.json.Decoder(TokenInfo)
+
+
+def text_of(content: list[Part] | str | None, separator: str = "\n\n") -> str:
+    if isinstance(content, list):
+        return separator.join([part.text for part in content if part.text])
+    return content or ""

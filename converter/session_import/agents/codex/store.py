@@ -1,0 +1,89 @@
+"""Where Codex keeps threads, and what it calls them."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from session_import.agents.kit.agent import Source
+from session_import.environment import Environment
+from session_import.model import Problem
+from session_import.stores.files import File, find_files
+from session_import.stores.jsonl import read_records
+from session_import.stores.sqlite import read_only
+
+ARCHIVE = "archived_sessions"
+
+_FOLDERS = ("sessions", ARCHIVE)
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_NAME = re.compile(r"rollout-(?P<time>[\dT-]{19})-(?P<thread>[^_.]+)(?:_(?P<rollout>[^.]+))?\.jsonl(?P<zst>\.zst)?")
+
+
+class _Rename(msgspec.Struct):
+    id: str
+    thread_name: str | None = None
+
+
+def codex_home(env: Environment) -> Path:
+    return env.folder("CODEX_HOME", ".codex")
+
+
+def threads(agent: str, store: Path) -> Iterator[Source | Problem]:
+    """Each rewind gives a thread one more file. The live one is the last by its name, plain before compressed."""
+    live: dict[str, tuple[tuple[str, str, bool], File]] = {}
+    for found in _files(store):
+        if isinstance(found, Problem):
+            yield found
+            continue
+        name = _NAME.fullmatch(found.name)
+        thread = name["thread"] if name else found.name.partition(".jsonl")[0]
+        rank = (name["time"], name["rollout"] or "", not name["zst"]) if name else ("", "", True)
+        if thread not in live or rank > live[thread][0]:
+            live[thread] = rank, found
+    names = _names(_home_of(store)) if live else {}
+    for thread, (_, file) in live.items():
+        yield Source(agent, thread, file.path, f"{file.stamp} {names.get(thread)}", names.get(thread))
+
+
+def rollout_id(path: str) -> str:
+    name = _NAME.fullmatch(os.path.basename(path))
+    return name["rollout"] or name["thread"] if name else ""
+
+
+def find_rollout(wanted: str, near: str) -> str | None:
+    """The file that another one continues, in the same store."""
+    files = [found.path for found in _files(_home_of(Path(near))) if isinstance(found, File)]
+    return min(
+        (path for path in files if rollout_id(path) == wanted), key=lambda path: path.endswith(".zst"), default=None
+    )
+
+
+def _files(store: Path) -> Iterator[File | Problem]:
+    is_home = any((store / name).exists() for name in (*_FOLDERS, "config.toml", "history.jsonl", "auth.json"))
+    for folder in [store / name for name in _FOLDERS] if is_home else [store]:
+        yield from find_files(folder, _SUFFIXES)
+
+
+def _home_of(path: Path) -> Path:
+    """The Codex home that a file or folder lies in, or failing that its own folder."""
+    folder = path if path.is_dir() else path.parent
+    if any((folder / name).is_dir() for name in _FOLDERS):
+        return folder
+    return next((part.parent for part in [folder, *folder.parents][:4] if part.name in _FOLDERS), folder)
+
+
+def _names(home: Path) -> dict[str, str]:
+    """Names are not in the rollouts. Without them a thread is still whole, and is called by its first prompt."""
+    names: dict[str, str] = {}
+    index = str(home / "session_index.jsonl")
+    with suppress(OSError), open(index, "rb") as file:
+        for rename, _ in read_records(file, msgspec.json.Decoder(_Rename), path=index, report=lambda problem: None):
+            names[rename.id] = rename.thread_name or ""
+    for state in sorted(home.glob("state_*.sqlite"))[-1:]:
+        with suppress(OSError, sqlite3.Error), read_only(str(state)) as database:
+            names |= database.execute("SELECT id, name FROM threads WHERE name <> ''").fetchall()
+    return names

@@ -1,0 +1,79 @@
+"""What an agent declares."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.model import Entry, Problem, SessionInfo
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+    from session_import.agents.kit.writing import Writer
+
+
+class Source(Struct, frozen=True, gc=False):
+    """A stored session that has been found but not read. `stamp` changes when it does.
+
+    `title` is set where the agent keeps titles apart from transcripts; `store` only where two stores hold this id.
+    """
+
+    agent: str
+    id: str
+    path: str
+    stamp: str
+    title: str | None = None
+    store: str | None = None
+
+    @property
+    def ref(self) -> str:
+        return f"{self.agent}@{self.store}:{self.id}" if self.store else f"{self.agent}:{self.id}"
+
+
+class Agent(ABC):
+    """One coding agent.
+
+    Every command loads every agent, so a subclass imports its reader and writer inside the methods that need them.
+    """
+
+    name: str
+    label: str
+    marker: str = "•"
+    colour: str = "#9e9e9e"
+    #: The variable that holds the session's id in commands that the agent runs.
+    session_variable: str | None = None
+    #: The version of the real program on which `resume_command` was run.
+    verified_version: str | None = None
+
+    @abstractmethod
+    def stores(self, env: Environment) -> list[Path]:
+        """Where the agent keeps sessions by default. The paths need not exist."""
+
+    @abstractmethod
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        """The sessions in a store, which is a folder or one file. Runs on every search, so it reads little."""
+
+    @abstractmethod
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        """A session's entries in stored order. Facts about the whole session are set on `reading`."""
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        """Whether a file is plainly this agent's. `records` are its first lines, if it is JSON Lines."""
+        return False
+
+    def writer(self) -> Writer | None:
+        return None
+
+    def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
+        """The command that continues a session when run in the session's folder."""
+        raise SessionImportError(
+            "cannot_open",
+            f"No command to resume a {self.label} session has been verified. "
+            f"Continue it in another agent: session-import import {session.ref}",
+        )

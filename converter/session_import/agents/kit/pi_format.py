@@ -1,0 +1,182 @@
+"""The session format of pi, which agents built on it share."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from session_import.agents.kit.blocks import call_input, typed, user_role
+from session_import.agents.kit.reading import Reading, moment
+from session_import.model import (
+    Action,
+    Block,
+    Entry,
+    Image,
+    Injected,
+    Origin,
+    Reasoning,
+    Role,
+    Summary,
+    Text,
+    ToolCall,
+    ToolResult,
+    Unknown,
+    Usage,
+)
+from session_import.transforms.note import read_note
+
+ActionOf: TypeAlias = Callable[[str, dict[str, Any] | str], Action | None]
+
+_BOOKKEEPING = frozenset(
+    {"model_change", "thinking_level_change", "usage", "context_edit", "custom", "label", "session_info"}
+)
+_EXIT_CODE = re.compile(r"\s{0,2}Command exited with code (\d{1,9})\s*\Z")
+_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
+
+
+class Part(Struct, rename="camel", gc=False):
+    type: str = ""
+    text: str | None = None
+    thinking: str | None = None
+    data: str | None = None
+    mime_type: str | None = None
+    id: str | None = None
+    name: str | None = None
+    arguments: Any = None
+
+
+class Tokens(Struct, rename="camel", gc=False):
+    input: int | None = None
+    output: int | None = None
+    cache_read: int | None = None
+    cache_write: int | None = None
+
+
+class Message(Struct, rename="camel", gc=False):
+    role: str = ""
+    content: str | list[Part] | None = None
+    model: str | None = None
+    usage: Tokens | None = None
+    timestamp: Any = None
+    tool_call_id: str | None = None
+    is_error: bool | None = None
+    command: str | None = None
+    output: str | None = None
+    custom_type: str | None = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str = ""
+    id: str | None = None
+    parent_id: str | msgspec.UnsetType | None = msgspec.UNSET
+    timestamp: Any = None
+    message: Message | None = None
+    cwd: str | None = None
+    name: str | None = None
+    summary: str | None = None
+    content: str | list[Part] | None = None
+    custom_type: str | None = None
+
+
+RECORD = msgspec.json.Decoder(Record)
+
+
+def read_entries(
+    reading: Reading, action_of: ActionOf, records: Iterable[tuple[Record, Origin]] | None = None
+) -> Iterator[Entry]:
+    previous: str | None = None
+    # A message whose parent is one of these was typed while tools ran: it steers the turn and starts none.
+    working: set[str | None] = set()
+    for number, (record, origin) in enumerate(reading.records(RECORD) if records is None else records):
+        if record.type == "session":
+            reading.cwd = reading.cwd or record.cwd
+            continue
+        if record.type == "session_info":
+            reading.title = record.name
+        # Version 1 is a flat list with no ids.
+        entry_id = record.id or f"record-{number}"
+        parent = previous if record.parent_id is msgspec.UNSET else record.parent_id
+        message = record.message or Message()
+        role, blocks = _content(record, message, action_of, reading.full)
+        time = moment(record.timestamp)
+        midturn = role == "user" and parent in working
+        working.discard(parent)
+        if role == "tool" or midturn:
+            working.add(entry_id)
+        tokens, usage = message.usage, None
+        if tokens and role == "assistant" and reading.full:
+            counts = (tokens.input or 0, tokens.output or 0, tokens.cache_read or 0, tokens.cache_write or 0)
+            usage = Usage(*counts, f"{entry_id}@{message.timestamp}") if any(counts) else None
+        yield Entry(entry_id, parent, role, blocks, time, origin, midturn, message.model, usage)
+        previous = entry_id
+
+
+def _content(record: Record, message: Message, action_of: ActionOf, full: bool) -> tuple[Role, tuple[Block, ...]]:
+    if record.type == "compaction":
+        return "harness", (Summary(record.summary or ""),)
+    if record.type == "branch_summary":
+        return "harness", (Injected(record.type, record.summary or ""),)
+    if record.type == "custom_message":
+        return "harness", _extension_text(record.custom_type, record.content)
+    if record.type != "message":
+        return "harness", () if record.type in _BOOKKEEPING else (Unknown(record.type),)
+    parts = _parts(message.content)
+    match message.role:
+        case "user":
+            blocks = tuple(block for part in parts for block in _user_blocks(part))
+            return user_role(blocks), blocks
+        case "assistant":
+            return "assistant", tuple(filter(None, [_reply_block(part, action_of) for part in parts]))
+        case "toolResult":
+            return "tool", (_result(message, parts if full else []),)
+        case "bashExecution":
+            return "harness", (Injected(message.role, f"!{message.command}\n{message.output or ''}"),)
+        case "custom" | "hookMessage" | "system":
+            return "harness", _extension_text(message.custom_type or message.role, message.content)
+    return "harness", (Unknown(message.role),)
+
+
+def _parts(content: str | list[Part] | None) -> list[Part]:
+    return [Part("text", content)] if isinstance(content, str) else content or []
+
+
+def _text(parts: list[Part]) -> str:
+    return "\n".join([part.text for part in parts if part.text])
+
+
+def _extension_text(kind: str | None, content: str | list[Part] | None) -> tuple[Block, ...]:
+    text = _text(_parts(content))
+    return read_note(text) or (Injected(kind or "custom", text),)
+
+
+def _user_blocks(part: Part) -> tuple[Block, ...]:
+    if part.type == "image" and part.data:
+        return (Image(part.mime_type or "", part.data),)
+    if part.type != "text":
+        return (Unknown(part.type),)
+    text = part.text or ""
+    if skill := _SKILL.match(text):  # pi stores `/skill:name words` with the skill's body in place of its name
+        return Injected("skill", skill[0]), Text(f"/skill:{skill[1]} {text[skill.end() :]}".strip())
+    return typed(text)
+
+
+def _reply_block(part: Part, action_of: ActionOf) -> Block | None:
+    if part.type == "text":
+        return Text(part.text) if part.text and not part.text.isspace() else None
+    if part.type == "thinking":
+        return Reasoning(part.thinking or "")
+    if part.type == "toolCall":
+        name, arguments = part.name or "", call_input(part.arguments)
+        return ToolCall(part.id or "", name, arguments, action_of(name, arguments))
+    return Unknown(part.type)
+
+
+def _result(message: Message, parts: list[Part]) -> ToolResult:
+    text = _text(parts)
+    images = tuple(Image(part.mime_type or "", part.data) for part in parts if part.type == "image" and part.data)
+    ending = _EXIT_CODE.search(text, max(0, len(text) - 60)) if message.is_error else None
+    if ending:
+        return ToolResult(message.tool_call_id or "", text[: ending.start()], True, int(ending[1]), images)
+    return ToolResult(message.tool_call_id or "", text, bool(message.is_error), None, images)

@@ -1,0 +1,83 @@
+"""One pass of a reader over one session."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import msgspec
+
+from session_import.agents.kit.agent import Source
+from session_import.model import Origin, Problem
+from session_import.stores.jsonl import open_bytes, read_records
+
+T = TypeVar("T")
+_MAX_LISTED_PROBLEMS = 20
+
+
+class Reading:
+    """Gives a reader its records, and takes the facts and problems that it finds."""
+
+    def __init__(self, source: Source, *, full: bool = True, versioned: bool = True) -> None:
+        self.source = source
+        #: If false, tool output, usage and the text of harness entries are not wanted. Entries must stay the same.
+        self.full = full
+        self.title = source.title
+        self.cwd: str | None = None
+        self.git_branch: str | None = None
+        self.subagent = False
+        self.parent_id: str | None = None
+        self.archived = False
+        #: The live branch ends at the last entry, unless the reader calls `end_at`.
+        self.chosen_leaf: str | msgspec.UnsetType | None = msgspec.UNSET
+        self._hash = hashlib.sha256() if versioned else None
+        self._problems: list[Problem] = []
+        self._problem_counts: Counter[str] = Counter()
+
+    def records(self, decoder: "msgspec.json.Decoder[T]", path: str | None = None) -> Iterator[tuple[T, Origin]]:
+        """The records of the session's JSON Lines file, or of another file that belongs to it."""
+        other_file = path if path != self.source.path else None
+        path = path or self.source.path
+        digest = self._hash.update if self._hash else None
+        with open_bytes(path) as file:
+            yield from read_records(file, decoder, path=path, report=self.add, digest=digest, origin_file=other_file)
+
+    def digest(self, data: bytes) -> None:
+        """Count bytes that did not come from `records`, such as a database row, towards the session's version."""
+        if self._hash:
+            self._hash.update(data)
+
+    def end_at(self, leaf: str | None) -> None:
+        self.chosen_leaf = leaf
+
+    def report(self, code: str, message: str, path: str | None = None) -> None:
+        self.add(Problem(code, message, path or self.source.path))
+
+    def add(self, problem: Problem) -> None:
+        self._problem_counts[problem.code] += 1
+        if self._problem_counts[problem.code] <= _MAX_LISTED_PROBLEMS:
+            self._problems.append(problem)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        unlisted = self._problem_counts - Counter(problem.code for problem in self._problems)
+        rest = [Problem(code, f"and {n:,} more like these", self.source.path, count=n) for code, n in unlisted.items()]
+        return (*self._problems, *rest)
+
+    @property
+    def version(self) -> str:
+        return self._hash.hexdigest()[:16] if self._hash else ""
+
+
+def moment(stamp: object) -> datetime | None:
+    """A time from ISO 8601 text, or from seconds or milliseconds since 1970. A bad one costs only itself."""
+    try:
+        if isinstance(stamp, str):
+            time = datetime.fromisoformat(stamp)
+            return time if time.tzinfo else time.replace(tzinfo=UTC)
+        if isinstance(stamp, int | float):
+            return datetime.fromtimestamp(stamp / 1000 if stamp > 1e11 else stamp, UTC)
+    except (ValueError, OverflowError, OSError):
+        pass
+    return None

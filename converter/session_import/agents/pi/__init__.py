@@ -1,0 +1,66 @@
+"""pi."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.pi.settings import agent_folder, custom_session_folder
+from session_import.environment import Environment
+from session_import.model import Entry, Problem, SessionInfo
+from session_import.stores.files import File, find_files
+from session_import.stores.jsonl import first_records
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+    from session_import.agents.kit.writing import Writer
+
+_NAME = re.compile(r"\d{4}-[\dT-]+Z_(.+)\.jsonl")
+
+
+class Pi(Agent):
+    name = "pi"
+    label = "pi"
+    marker = "π"
+    colour = "#b48ead"
+    session_variable = "PI_SESSION_ID"
+    verified_version = "1.10.0"
+
+    def stores(self, env: Environment) -> list[Path]:
+        return [folder for folder in (custom_session_folder(env, env.cwd), agent_folder(env) / "sessions") if folder]
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        store = next((inner for inner in (store / "agent/sessions", store / "sessions") if inner.is_dir()), store)
+        for found in find_files(store, (".jsonl",)):
+            yield Source(self.name, _session_id(found), found.path, found.stamp) if isinstance(found, File) else found
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        from session_import.agents.kit.pi_format import read_entries
+        from session_import.agents.pi.tools import action_of
+
+        return read_entries(reading, action_of)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        return any(record.get("type") == "session" and {"id", "cwd"} <= record.keys() for record in records[:1])
+
+    def writer(self) -> Writer:
+        from session_import.agents.pi.writer import PiWriter
+
+        return PiWriter()
+
+    def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
+        return ["pi", "--session", session.path]
+
+
+def _session_id(file: File) -> str:
+    if name := _NAME.fullmatch(file.name):
+        return name[1]
+    with suppress(OSError):
+        for header in first_records(file.path, 1):
+            if header.get("type") == "session" and isinstance(header.get("id"), str):
+                return str(header["id"])
+    return file.name.removesuffix(".jsonl")

@@ -1,0 +1,98 @@
+"""Which agents and stores there are, and which sessions lie in them."""
+
+import os
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.environment import Environment
+from session_import.errors import SessionImportError, reason
+from session_import.model import Problem
+
+
+class Store(Struct, frozen=True):
+    """A folder or file of sessions. Only one that the user `named` is missed when it is not there."""
+
+    agent: str
+    name: str
+    path: Path
+    named: bool
+
+
+class Listing(Struct, frozen=True):
+    sources: list[Source]
+    problems: list[Problem]
+    stores: list[Store]
+
+
+class Catalog:
+    def __init__(
+        self,
+        env: Environment,
+        agents: Iterable[Agent],
+        *,
+        roots: Mapping[str, Sequence[Path]] | None = None,
+        extra_stores: Mapping[str, Mapping[str, str]] | None = None,
+    ) -> None:
+        """`roots` take the place of all other stores. `extra_stores` come on top of the agents' own."""
+        self.env = env
+        self.agents = {agent.name: agent for agent in agents}
+        self._roots = {self.agent(name).name: paths for name, paths in (roots or {}).items()}
+        self._extra_stores = {self.agent(name).name: stores for name, stores in (extra_stores or {}).items()}
+
+    def agent(self, name: str) -> Agent:
+        if agent := self.agents.get(name.lower()):
+            return agent
+        raise SessionImportError("unknown_agent", f"No agent is called {name!r}. Use one of: {', '.join(self.agents)}.")
+
+    def stores(self, agents: Collection[str] = ()) -> list[Store]:
+        stores: dict[tuple[str, str], Store] = {}
+        for agent in map(self.agent, agents or self.agents):
+            if self._roots:
+                named = [(Path(path).name.lstrip("."), self.env.path(path)) for path in self._roots.get(agent.name, ())]
+                found = []
+            else:
+                named = [(name, self.env.path(path)) for name, path in self._extra_stores.get(agent.name, {}).items()]
+                found = [Store(agent.name, "default", path, named=False) for path in agent.stores(self.env)]
+            for store in found + [Store(agent.name, name, path, named=True) for name, path in named]:
+                stores.setdefault((agent.name, os.path.realpath(store.path)), store)
+        return list(stores.values())
+
+    def scan(self, store: Store) -> Iterator[Source | Problem]:
+        """A store that cannot be read gives a problem, so that it neither looks empty nor hides the others."""
+        agent = self.agents[store.agent]
+        try:
+            store.path.stat()
+            yield from agent.discover(store.path)
+        except Exception as error:
+            if store.named or not isinstance(error, FileNotFoundError | NotADirectoryError):
+                code = "missing_store" if isinstance(error, FileNotFoundError) else "unreadable_store"
+                yield Problem(code, f"cannot read this {agent.label} store: {reason(error)}", str(store.path))
+
+    def listing(self, agents: Collection[str] = ()) -> Listing:
+        stores = self.stores(agents)
+        problems = []
+        by_id: defaultdict[tuple[str, str], dict[str, tuple[Source, Store]]] = defaultdict(dict)
+        for store in stores:
+            for found in self.scan(store):
+                if isinstance(found, Source):
+                    by_id[found.agent, found.id].setdefault(found.path, (found, store))
+                else:
+                    problems.append(found)
+        return Listing([source for twins in by_id.values() for source in _told_apart(twins.values())], problems, stores)
+
+
+def _told_apart(twins: Collection[tuple[Source, Store]]) -> list[Source]:
+    """Sessions with one id are told apart by their stores' names, and within a store by a hash of their paths."""
+    if len(twins) == 1:
+        return [source for source, _ in twins]
+    names = [store.name for _, store in twins]
+    return [
+        replace(source, store=name if names.count(name) == 1 else f"{name}-{zlib.crc32(os.fsencode(source.path)):08x}")
+        for (source, _), name in zip(twins, names, strict=True)
+    ]

@@ -1,0 +1,71 @@
+"""The command's table of subcommands, and how failures leave it."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from session_import.cli import finding, importing, reading, upkeep
+from session_import.cli.options import Roots
+from session_import.cli.output import Failure, print_failure
+from session_import.errors import SessionImportError, reason
+from session_import.version import VERSION
+
+# Words such as -draft are part of a query, and no options.
+_TAKES_WORDS = {"ignore_unknown_options": True}
+
+app = typer.Typer(name="session-import", rich_markup_mode="markdown", pretty_exceptions_enable=False)
+app.command("import", rich_help_panel="Continue a session", context_settings=_TAKES_WORDS)(importing.import_session)
+app.command("open", rich_help_panel="Continue a session")(importing.open_session)
+app.command("find", rich_help_panel="Find and read", context_settings=_TAKES_WORDS)(finding.find)
+app.command("show", rich_help_panel="Find and read")(reading.show)
+app.command("export", rich_help_panel="Find and read")(reading.export)
+app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
+app.command("doctor", rich_help_panel="Upkeep")(upkeep.doctor)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    roots: Roots = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Find a conversation in any coding agent's history and continue it in another.
+
+    With no command, pick a session from a list.
+    """
+    if version:
+        print(f"session-import {VERSION}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        importing.pick_and_import(roots)
+    elif roots:
+        raise typer.BadParameter("put it after the command's name", param_hint="--root")
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    as_json = "--json" in sys.argv
+    try:
+        status = app(prog_name="session-import", standalone_mode=False)
+        sys.stdout.flush()
+    except SessionImportError as error:
+        print_failure(Failure(error.code, error.message, error.candidates), as_json)
+        status = 2 if error.code in ("bad_argument", "unknown_agent") else 1
+    except (typer.Abort, KeyboardInterrupt):
+        status = 130
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "session-import")
+        print_failure(Failure("usage", f"{error.format_message().rstrip('.')}. See: {command} --help"), as_json)
+        status = 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        status = 0
+    except OSError as error:
+        print_failure(Failure("io_error", f"{reason(error)}: {error.filename or 'the output'}"), as_json)
+        status = 1
+    sys.exit(status)

@@ -1,0 +1,126 @@
+"""Printing. Text from a session is never taken for markup or for a terminal's control codes."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from session_import.agents.kit.agent import Agent
+from session_import.model import Problem, Result
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m|\r(?=\n)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MAX_PROBLEMS = 5
+_WORTH_A_BAR = 100
+
+
+class Failure(Result, frozen=True):
+    code: str
+    message: str
+    candidates: tuple[str, ...] = ()
+
+
+class FailureReport(Result, frozen=True):
+    error: Failure
+
+
+@cache
+def console(*, stderr: bool = False) -> Console:
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def plain(text: str) -> str:
+    return _CONTROL.sub("?", _COLOUR_CODE.sub("", text))
+
+
+def one_line(text: str) -> str:
+    """Of the same length as `text`, so that positions in it still hold."""
+    return _CONTROL.sub("?", re.sub(r"\s", " ", text))
+
+
+def glyph(fancy: str, fallback: str) -> str:
+    return fancy if (sys.stdout.encoding or "").lower().startswith("utf") else fallback
+
+
+def marker(agent: Agent) -> str:
+    return glyph(agent.marker, agent.name[0].upper())
+
+
+def age(time: datetime | None) -> str:
+    if time is None:
+        return ""
+    minutes = (datetime.now(UTC) - time).total_seconds() // 60
+    for unit, length in (("y", 525600), ("mo", 43800), ("d", 1440), ("h", 60), ("m", 1)):
+        if minutes >= length:
+            return f"{int(minutes // length)}{unit}"
+    return "now"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def from_home(path: str) -> str:
+    home = Path.home()
+    return one_line(str("~" / Path(path).relative_to(home)) if Path(path).is_relative_to(home) else path)
+
+
+def print_json(result: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
+
+
+def tell(message: str) -> None:
+    print(plain(message), file=sys.stderr)
+
+
+def print_failure(failure: Failure, as_json: bool) -> None:
+    if as_json:
+        print_json(FailureReport(failure))
+    tell("\n  ".join([f"error: {failure.message}", *failure.candidates]))
+
+
+def print_problems(problems: Iterable[Problem]) -> None:
+    problems = list(problems)
+    for problem in problems[:_MAX_PROBLEMS]:
+        place = f"{from_home(problem.path)}{f':{problem.line}' if problem.line else ''}: " if problem.path else ""
+        tell(f"warning: {'' if problem.path and problem.path in problem.message else place}{problem.message}")
+    if len(problems) > _MAX_PROBLEMS:
+        tell(f"warning: and {len(problems) - _MAX_PROBLEMS:,} more; --json lists them")
+
+
+class ProgressBar:
+    """Shows long work on a terminal, and leaves no trace."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+
+    def __call__(self, label: str, done: int, total: int) -> None:
+        if total < _WORTH_A_BAR or not sys.stderr.isatty():
+            return
+        if self._bar is None:
+            import atexit
+
+            from rich.progress import Progress
+
+            # With no thread of its own, which would keep the workers from being forked.
+            self._bar = Progress(console=console(stderr=True), transient=True, auto_refresh=False)
+            self._bar.add_task(f"{label} ({total:,} sessions)", total=total)
+            self._bar.start()
+            atexit.register(self._bar.stop)
+        self._bar.update(self._bar.task_ids[0], completed=done, refresh=True)
+        if done == total:
+            self._bar.stop()
+            self._bar = None

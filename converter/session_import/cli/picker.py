@@ -1,0 +1,62 @@
+"""The questions that the command asks on a terminal. Ctrl-C at any of them ends it with nothing written."""
+
+from collections.abc import Collection
+from typing import cast
+
+import questionary
+
+from session_import.cli.output import from_home, glyph, marker, one_line, print_problems
+from session_import.cli.session_list import SessionList
+from session_import.config import Mode
+from session_import.errors import SessionImportError
+from session_import.history import History
+from session_import.search.finder import Finder, Hit
+from session_import.search.query import parse_query
+
+_STYLE = questionary.Style(
+    [("pointer", "bold"), ("highlighted", "bold"), ("selected", "noreverse"), ("dim", "#808080")]
+)
+_MODES = {
+    "compact": "what was said",
+    "strict": "and tool calls with their results, as short text",
+    "native": "and real tool calls with their whole results",
+}
+
+
+def pick_session(history: History, words: str = "", agents: Collection[str] = ()) -> Hit:
+    def ask(finder: Finder) -> Hit:
+        everything = finder.find(parse_query(""), limit=1)
+        print_problems(finder.problems)
+        if not everything.sessions:
+            places = ", ".join(map(from_home, everything.searched))
+            raise SessionImportError("not_found", f"No sessions were found. These places were searched: {places}")
+        return cast(Hit, SessionList(history, finder, words).question().unsafe_ask())
+
+    hit = history.with_finder(ask, agents)
+    questionary.print(f"? Session {one_line(hit.short_ref)}  {one_line(hit.title or '')}"[:78], style="bold")
+    return hit
+
+
+def pick_target(history: History, hit: Hit) -> str | None:
+    """None stands for the session's own agent, with no copy."""
+    installed = {target.agent: target.program for target in history.doctor().targets}
+    choices = []
+    for name in sorted(installed, key=lambda name: (name != history.default_target, not installed[name])):
+        agent = history.agents[name]
+        remark = " (a copy)" if name == hit.agent else "" if installed[name] else " (not installed)"
+        title = [(f"fg:{agent.colour}", f"{marker(agent)} "), ("", agent.label), ("class:dim", remark)]
+        choices.append(questionary.Choice(title, name))
+    owner = history.agents[hit.agent]
+    if owner.verified_version and not (hit.subagent or hit.archived):
+        choices.append(questionary.Choice([("", f"  Resume it in {owner.label}"), ("class:dim", " (no copy)")], ""))
+    return _select("Continue in", choices, None) or None
+
+
+def pick_mode(history: History) -> Mode:
+    choices = [questionary.Choice([("", f"{mode:9}"), ("class:dim", text)], mode) for mode, text in _MODES.items()]
+    return cast(Mode, _select("Carry", choices, history.config.mode))
+
+
+def _select(message: str, choices: list[questionary.Choice], default: str | None) -> str:
+    question = questionary.select(message, choices, default, pointer=glyph("❯", ">"), style=_STYLE, instruction=" ")
+    return str(question.unsafe_ask())

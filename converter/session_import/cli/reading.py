@@ -1,0 +1,102 @@
+"""`show` and `export`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from session_import.cli.options import AsJson, FromAgent, NoRedact, RefArgument, Roots, history_for
+from session_import.cli.output import console, count, from_home, one_line, plain, print_json, print_problems, tell
+from session_import.model import Problem, Result
+
+if TYPE_CHECKING:
+    from session_import.transcript import Message, Page
+
+
+class Exported(Result, frozen=True):
+    ref: str
+    format: str
+    path: str
+    problems: tuple[Problem, ...]
+
+
+def show(
+    ref: RefArgument,
+    offset: Annotated[int, typer.Option(metavar="N", help="Start at this message: 0 is the first, -1 the last.")] = 0,
+    limit: Annotated[int, typer.Option(metavar="N", min=0, help="Show this many; 0 shows all.")] = 0,
+    tools: Annotated[bool, typer.Option("--tools", help="Add tool calls and their results.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--everything", help="Add tools, reasoning, injected text and abandoned branches.")
+    ] = False,
+    no_redact: NoRedact = False,
+    from_agent: FromAgent = None,
+    roots: Roots = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a conversation, uncut.
+
+    Example: `session-import show claude:latest --offset -4`
+    """
+    history = history_for(roots)
+    source = history.resolve(ref, agent=from_agent)
+    page = history.show(
+        source, offset=offset, limit=limit or None, tools=tools, everything=everything, redact=not no_redact
+    )
+    if as_json:
+        print_json(page)
+        return
+    _print_page(page)
+    if page.has_more:
+        tell(f"There is more. Go on with --offset {offset + len(page.messages)}.")
+    print_problems(page.problems)
+
+
+def _print_page(page: "Page") -> None:
+    info = page.session
+    console().print(one_line(info.title or "(untitled)"), style="bold")
+    facts = [one_line(info.ref), count(info.turns, "turn"), from_home(info.cwd) if info.cwd else ""]
+    console().print("  ".join(facts).rstrip(), style="dim")
+    for message in page.messages:
+        style = (
+            {"user": "bold cyan", "assistant": "bold green"}.get(message.role, "") if message.kind == "text" else "dim"
+        )
+        console().print("\n" + _heading(message), style=style)
+        if message.text:
+            print(plain(message.text))
+
+
+def _heading(message: "Message") -> str:
+    what = message.role if message.kind == "text" else message.kind.replace("_", " ")
+    name = f": {one_line(message.name)}" if message.name else " (failed)" if message.is_error else ""
+    return f"[{f'turn {message.turn}' if message.turn else 'not live'}] {what}{name}"
+
+
+def export(
+    ref: RefArgument,
+    format: Annotated[Literal["json"], typer.Option(case_sensitive=False, help="JSON can be imported again.")] = "json",
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")] = None,
+    no_redact: NoRedact = False,
+    from_agent: FromAgent = None,
+    roots: Roots = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a whole session to a file.
+
+    Example: `session-import export codex:019ff377 -o session.json`
+    """
+    from session_import.exporting import save, to_json
+
+    history = history_for(roots)
+    session = history.read(history.resolve(ref, agent=from_agent), redact=not no_redact)
+    content = to_json(session)
+    if output is None:
+        sys.stdout.buffer.write(content)
+    else:
+        path = history.env.path(output)
+        save(content, path, session)
+        if as_json:
+            print_json(Exported(session.info.ref, format, str(path), session.problems))
+        else:
+            tell(f"Exported {session.info.ref} to {output}.")
+    print_problems(session.problems)

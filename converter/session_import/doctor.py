@@ -1,0 +1,66 @@
+"""What the product can see on this machine."""
+
+import platform
+import shutil
+import sqlite3
+from typing import Literal
+
+from session_import.agents.kit.agent import Source
+from session_import.catalog import Catalog, Store
+from session_import.ledger import Ledger
+from session_import.model import Problem, Result
+from session_import.search.index import index_path
+from session_import.version import VERSION
+
+
+class StoreReport(Result, frozen=True):
+    agent: str
+    path: str
+    status: Literal["ok", "missing", "unreadable"]
+    sessions: int
+
+
+class TargetReport(Result, frozen=True):
+    """`program` is where the agent's command is installed, if it is."""
+
+    agent: str
+    program: str | None
+    verified_version: str | None
+
+
+class Checkup(Result, frozen=True):
+    version: str
+    python: str
+    sqlite: str
+    stores: list[StoreReport]
+    targets: list[TargetReport]
+    files: dict[str, str]
+    problems: list[Problem]
+
+
+def check(catalog: Catalog) -> Checkup:
+    env = catalog.env
+    problems: list[Problem] = []
+    stores = [_check_store(catalog, store, problems) for store in catalog.stores()]
+    targets = [
+        TargetReport(name, shutil.which(name, path=env.for_child()["PATH"]), agent.verified_version)
+        for name, agent in catalog.agents.items()
+        if agent.writer()
+    ]
+    files = {
+        "config": str(env.config_dir / "config.toml"),
+        "pointer": str(Ledger(env).pointer_path),
+        "index": str(index_path(env.cache_dir)),
+    }
+    return Checkup(VERSION, platform.python_version(), sqlite3.sqlite_version, stores, targets, files, problems)
+
+
+def _check_store(catalog: Catalog, store: Store, problems: list[Problem]) -> StoreReport:
+    found = list(catalog.scan(store))
+    faults = [problem for problem in found if not isinstance(problem, Source)]
+    problems += faults
+    if any(problem.code != "missing_store" for problem in faults):
+        return StoreReport(store.agent, str(store.path), "unreadable", len(found) - len(faults))
+    return StoreReport(
+        store.agent, str(store.path), "ok" if store.path.exists() else "missing", len(found) - len(faults)
+    )

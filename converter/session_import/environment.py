@@ -1,0 +1,51 @@
+"""The home, variables and folder that everything is looked up from."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+
+_APP = "session-import"
+
+
+class Environment(Struct, frozen=True):
+    """Nothing else in the product reads the process's environment, so one of these decides all that is touched."""
+
+    home: Path
+    cwd: Path
+    variables: Mapping[str, str]
+    config_dir: Path
+    state_dir: Path
+    cache_dir: Path
+
+    @classmethod
+    def of_process(cls) -> Self:
+        from platformdirs import PlatformDirs
+
+        dirs = PlatformDirs(_APP, appauthor=False)
+        return cls(
+            Path.home(), Path.cwd(), dict(os.environ), dirs.user_config_path, dirs.user_state_path, dirs.user_cache_path
+        )
+
+    @classmethod
+    def at(cls, home: Path, cwd: Path | None = None, variables: Mapping[str, str] | None = None) -> Self:
+        """An environment that lies wholly under `home`, whatever the process's variables say."""
+        home = home.absolute()
+        own_dirs = (home / folder / _APP for folder in (".config", ".local/state", ".cache"))
+        return cls(home, cwd or Path.cwd(), variables or {}, *own_dirs)
+
+    def path(self, text: str | os.PathLike[str]) -> Path:
+        """A path as a person wrote it: from `~`, from the current folder, or absolute."""
+        path = Path(text)
+        return self.home.joinpath(*path.parts[1:]) if path.parts[:1] == ("~",) else self.cwd / path
+
+    def folder(self, variable: str, default: str) -> Path:
+        """The folder that a variable names, else `default` under the home."""
+        value = self.variables.get(variable)
+        return self.path(value) if value else self.home / default
+
+    def for_child(self) -> dict[str, str]:
+        """The variables for a program that we start."""
+        return {"PATH": os.defpath, **self.variables, "HOME": str(self.home)}

@@ -1,0 +1,53 @@
+"""A session as a JSON file of our own, and back."""
+
+import codecs
+import os
+import re
+from pathlib import Path
+
+import msgspec
+
+from session_import.errors import SessionImportError, reason
+from session_import.model import Session
+from session_import.stores.decoding import UNDECODABLE, decode
+from session_import.stores.files import write_atomically
+
+_FORMAT = re.compile(rb'"format"\s*:\s*"session-import/')
+_PROBE_BYTES = 1 << 16
+
+
+def to_json(session: Session) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(session), indent=1) + b"\n"
+
+
+def save(content: bytes, path: Path, session: Session) -> None:
+    """Write an export, but never over the session that it came from."""
+    if path.exists() and os.path.exists(session.info.path) and path.samefile(session.info.path):
+        raise SessionImportError("bad_argument", f"{path} is the session itself. Give --output another file.")
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_bytes(content)
+        else:
+            write_atomically(path.resolve(), [content], replace=True)
+    except OSError as error:
+        raise SessionImportError("write_failed", f"Cannot write {path}: {reason(error)}.") from error
+
+
+def is_export(path: Path) -> bool:
+    """The format is named first as we write it, and may be anywhere once another tool has sorted the keys."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(_PROBE_BYTES)
+            if path.suffix.lower() == ".json" and start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+                start += file.read()
+    except OSError:
+        return False
+    return bool(_FORMAT.search(start))
+
+
+def read_export(path: Path) -> Session:
+    try:
+        return decode(msgspec.json.Decoder(Session), path.read_bytes())
+    except (OSError, *UNDECODABLE) as error:
+        message = f"Cannot use the export {path}: {reason(error)}. For details: session-import validate {path}"
+        raise SessionImportError("invalid_export", message) from error

@@ -1,0 +1,26 @@
+"""Comparing the folders that sessions recorded, which may come from another system."""
+
+import re
+import unicodedata
+
+_WINDOWS = re.compile(r"[A-Za-z]:(?:[\\/]|$)|\\\\")
+
+
+def folder_key(path: str) -> str:
+    """Equal for two spellings of one folder."""
+    path = unicodedata.normalize("NFC", path)
+    if _WINDOWS.match(path):
+        path = path.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\").replace("\\", "/").casefold()
+    return path.rstrip("/")
+
+
+def is_same_folder(path: str, other: str) -> bool:
+    return folder_key(path) == folder_key(other)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return (folder_key(path) + "/").startswith(folder_key(folder) + "/")
+
+
+def folder_name(path: str) -> str:
+    return re.split(r"[\\/]", path.rstrip("\\/"))[-1] or path

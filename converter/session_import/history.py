@@ -1,0 +1,274 @@
+"""The library's front door."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from msgspec.structs import replace
+
+from session_import import refs
+from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.registry import BUILT_IN, DEFAULT_TARGET
+from session_import.catalog import Catalog
+from session_import.config import Mode, Turns, load_config
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.folders import is_same_folder
+from session_import.model import Problem, Session
+
+if TYPE_CHECKING:
+    from session_import.doctor import Checkup
+    from session_import.importing.options import ImportResult
+    from session_import.opening import Launch
+    from session_import.search.filters import Filters
+    from session_import.search.finder import Finder, FindResult
+    from session_import.search.workers import Progress
+    from session_import.transcript import Page
+
+T = TypeVar("T")
+PathLike: TypeAlias = str | os.PathLike[str]
+#: A ref, the path of a transcript or an export, or what `History` has returned for one.
+Ref: TypeAlias = PathLike | Source | Session
+
+
+class History:
+    """All agents' sessions for one user. Failures raise `SessionImportError`.
+
+    With `home`, everything is looked up under that folder and the process's variables are ignored. `roots` names the
+    stores to read in place of the default ones. More than one of `workers` starts processes for large searches, so
+    the calling script then needs an `if __name__ == "__main__"` guard.
+    """
+
+    def __init__(
+        self,
+        home: PathLike | None = None,
+        *,
+        cwd: PathLike | None = None,
+        variables: Mapping[str, str] | None = None,
+        roots: Mapping[str, Sequence[PathLike]] | None = None,
+        agents: Iterable[Agent] = BUILT_IN,
+        workers: int = 1,
+        progress: Progress | None = None,
+    ) -> None:
+        env = Environment.of_process() if home is None else Environment.at(Path(home))
+        self.env = replace(env, cwd=env.path(cwd or "."), variables=env.variables if variables is None else variables)
+        self.config = load_config(self.env)
+        paths = {agent: list(map(Path, paths)) for agent, paths in (roots or {}).items()}
+        self._catalog = Catalog(self.env, agents, roots=paths, extra_stores=self.config.stores)
+        self._workers, self._progress = workers, progress
+
+    @property
+    def agents(self) -> Mapping[str, Agent]:
+        return self._catalog.agents
+
+    @property
+    def default_target(self) -> str:
+        return self.config.target or DEFAULT_TARGET
+
+    def find(
+        self,
+        words: str = "",
+        *,
+        agents: Collection[str] = (),
+        folder: PathLike | None = None,
+        since: datetime | str | None = None,
+        file: str | None = None,
+        limit: int | None = 20,
+        deep: bool = False,
+        subagents: bool = False,
+    ) -> FindResult:
+        """Sessions with these words, best first; with no words, all, newest first. The text in hits is redacted."""
+        from session_import.search.query import parse_query
+
+        filters = self._filters(agents, folder, since, file, subagents)
+        return self.with_finder(lambda finder: finder.find(parse_query(words), filters, limit=limit, deep=deep), agents)
+
+    def resolve(self, ref: Ref, *, agent: str | None = None) -> Source | Session:
+        """What a ref names: a stored session, or for the path of an export, the session in it.
+
+        `agent` says who wrote a transcript whose format is not plain.
+        """
+        return self._resolve(ref, agent, not_from=None)
+
+    def read(self, ref: Ref, *, redact: bool = True) -> Session:
+        """A whole session, abandoned branches and injected text included."""
+        from session_import.transforms.redact import redact_session
+
+        session = self._load(ref, full=True)
+        return redact_session(session) if redact else session
+
+    def show(
+        self,
+        ref: Ref,
+        *,
+        offset: int = 0,
+        limit: int | None = None,
+        tools: bool = False,
+        everything: bool = False,
+        redact: bool = True,
+    ) -> Page:
+        """A page of the conversation, uncut. A negative `offset` counts from the end."""
+        from session_import.transcript import Page, messages
+        from session_import.transforms.redact import redact_info, redact_text
+
+        session = self._load(ref, full=tools or everything)
+        rest = list(messages(session, tools=tools, everything=everything))[offset:]
+        page = list(islice(rest, limit))
+        if redact:
+            page = [replace(message, text=redact_text(message.text)) for message in page]
+        return Page(
+            redact_info(session.info) if redact else session.info, page, len(page) < len(rest), session.problems
+        )
+
+    def import_session(
+        self,
+        ref: Ref,
+        *,
+        to: str | None = None,
+        mode: Mode | None = None,
+        turns: Turns | None = None,
+        at_turn: int | None = None,
+        max_tokens: int | None = None,
+        cwd: PathLike | None = None,
+        model: str | None = None,
+        redact: bool = True,
+        dry_run: bool = False,
+    ) -> ImportResult:
+        """Write a session into another agent's store. What is not given comes from the config file."""
+        from session_import.importing.options import checked_options
+        from session_import.importing.pipeline import run_import, writer_of
+        from session_import.importing.window import read_window, window_of
+
+        target = self._catalog.agent(to or self.default_target)
+        writer_of(self._catalog, target)
+        options = checked_options(
+            mode=mode or self.config.mode,
+            turns=self.config.turns if turns is None else turns,
+            at_turn=at_turn,
+            max_tokens=self.config.max_tokens if max_tokens is None else max_tokens,
+            cwd=self.env.path(cwd or "."),
+            model=model,
+            redact=redact,
+        )
+        source = self._resolve(ref, None, not_from=target.name)
+        if isinstance(source, Session):
+            window = window_of(source, options)
+        else:
+            window = read_window(self.agents[source.agent], source, options)
+        return run_import(self._catalog, window, target, options, dry_run=dry_run)
+
+    def launch(self, ref: Ref | None = None, *, agent: str | None = None) -> Launch:
+        """The command that continues a session in its own agent; with no ref, the latest import. Starts nothing."""
+        from session_import.opening import latest_import, launch_of
+
+        if ref is None:
+            return launch_of(self._catalog, latest_import(self._catalog, agent))
+        source = self.resolve(ref, agent=agent)
+        if isinstance(source, Session):
+            raise SessionImportError("cannot_open", "An export belongs to no agent. Import it first.")
+        return launch_of(self._catalog, self._load(source, full=False).info)
+
+    def doctor(self) -> Checkup:
+        """The stores that were looked for, and the targets that are installed."""
+        from session_import.doctor import check
+
+        return check(self._catalog)
+
+    def _load(self, ref: Ref, *, full: bool) -> Session:
+        from session_import.loading import read_session
+
+        source = self.resolve(ref)
+        return source if isinstance(source, Session) else read_session(self.agents[source.agent], source, full=full)
+
+    def _resolve(self, ref: Ref, agent: str | None, not_from: str | None) -> Source | Session:
+        from session_import.exporting import is_export, read_export
+
+        if isinstance(ref, Source | Session):
+            return ref
+        text = os.fspath(ref)
+        named_agent, _, name = refs.split_ref(text)
+        if name == "latest":
+            return self._latest(named_agent or agent, not_from)
+        if name == "current":
+            return self._current(named_agent or agent)
+        path = self.env.path(text)
+        if os.path.isfile(path) or (os.path.isdir(path) and os.sep in text):
+            return read_export(path) if is_export(path) else refs.in_file(self._catalog, path, agent)
+        if not named_agent and (os.sep in text or "/" in text):
+            raise SessionImportError("not_found", f"There is no file {path}.")
+        return refs.by_prefix(self._catalog, text, agent)
+
+    def _latest(self, agent: str | None, not_from: str | None) -> Source:
+        agents = [agent] if agent else [name for name in self.agents if name != not_from]
+        hits = self.find(agents=agents, folder=".", limit=None).sessions
+        # From the home folder, a project below it is not "this folder".
+        here = [hit for hit in hits if any(is_same_folder(hit.cwd or "", path) for path in self._spellings("."))]
+        if not here:
+            whose = (
+                f"{self._catalog.agent(agent).label} session"
+                if agent
+                else "session of another agent"
+                if not_from
+                else "session"
+            )
+            raise SessionImportError(
+                "not_found", f"No {whose} ran in {self.env.cwd}. List all with: session-import find"
+            )
+        return refs.by_prefix(self._catalog, here[0].ref)
+
+    def _current(self, agent: str | None) -> Source:
+        candidates = [self._catalog.agent(agent)] if agent else self.agents.values()
+        found = []
+        for candidate in candidates:
+            if session_id := self.env.variables.get(candidate.session_variable or ""):
+                with suppress(SessionImportError):
+                    found.append(refs.by_prefix(self._catalog, session_id, candidate.name))
+        if not found:
+            raise SessionImportError("not_found", "`current` works only in a command that an agent runs. Try `latest`.")
+        return refs.only_one(found, "current")
+
+    def _spellings(self, folder: PathLike) -> set[str]:
+        """Some agents resolve symbolic links and some do not. A path may also come from another system."""
+        path = self.env.path(folder)
+        return {os.path.normpath(path), os.path.realpath(path), os.fspath(folder)} - {"."}
+
+    def _filters(
+        self,
+        agents: Collection[str],
+        folder: PathLike | None,
+        since: datetime | str | None,
+        file: str | None,
+        subagents: bool,
+    ) -> Filters:
+        from session_import.search.filters import Filters, parse_since
+
+        if file and file.startswith(("~", "./", "../")):
+            file = os.path.normpath(self.env.path(file))
+        return Filters(
+            agents={self._catalog.agent(name).name for name in agents},
+            folders=() if folder is None else self._spellings(folder),
+            since=parse_since(since, datetime.now(UTC)) if isinstance(since, str) else since,
+            file=file,
+            subagents=subagents,
+        )
+
+    def with_finder(self, work: Callable[[Finder], T], agents: Collection[str] = ()) -> T:
+        """Run many searches on one look at the stores, as the picker does. `Finder` is not a stable interface."""
+        from session_import.search.finder import Finder
+        from session_import.search.index import Index, with_index
+
+        listing = self._catalog.listing(agents)
+        notices: list[Problem] = []
+
+        def run(index: Index) -> T:
+            finder = Finder(index, self._catalog, listing, self._workers, self._progress)
+            finder.problems += notices
+            return work(finder)
+
+        return with_index(self.env.cache_dir, run, notices)

@@ -1,0 +1,152 @@
+"""Reading only the turns that an import can keep.
+
+Which turns are live is known only at the end of a file. So one pass keeps an outline of every entry but the bodies
+of the latest turns alone. Where those turn out to be the wrong ones, as with `--at-turn`, a second pass gets the rest.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.kit.reading import Reading
+from session_import.errors import SessionImportError
+from session_import.importing.options import Options
+from session_import.loading import describe, said_at_ends, stream, turns_of
+from session_import.model import Entry, Problem, Session, SessionInfo, Summary, Text
+from session_import.transforms.branch import live_branch, split_turns
+from session_import.transforms.budget import BYTES_PER_TOKEN
+
+_SPARE_TURNS = 10  # so that a rewind near the end needs no second pass
+
+
+class Window(Struct, frozen=True):
+    """The last turns up to `at_turn`, and what an import needs to know of the turns before them."""
+
+    info: SessionInfo
+    turns: list[list[Entry]]
+    turns_before: int
+    first_prompt: Entry | None
+    summary: str | None
+    #: The session begins with a summary, as a fork of a compacted one does: nothing else tells what came before.
+    starts_compacted: bool
+    abandoned: int
+    problems: tuple[Problem, ...]
+
+
+class _Outline(Struct, gc=False):
+    id: str
+    parent: str | None
+    opens_turn: bool
+    is_said: bool
+    said_chars: int
+    has_summary: bool
+
+
+def _outline(entry: Entry) -> _Outline:
+    said_chars, has_summary = 0, False
+    for block in entry.blocks:
+        if type(block) is Text:
+            said_chars += len(block.text)
+        elif type(block) is Summary:
+            has_summary = True
+    is_user = entry.role == "user"
+    return _Outline(
+        entry.id, entry.parent, is_user and not entry.midturn, is_user or said_chars > 0, said_chars, has_summary
+    )
+
+
+def read_window(agent: Agent, source: Source, options: Options) -> Window:
+    full = options.mode != "compact"
+    reading = Reading(source, full=full)
+    outlines, held = _first_pass(stream(agent, reading), options)
+    turns = turns_of(outlines, reading)
+
+    def fetch(wanted: Sequence[_Outline]) -> dict[str, Entry]:
+        if missing := {outline.id for outline in wanted} - held.keys():
+            for entry in stream(agent, Reading(source, full=full, versioned=False)):
+                if entry.id in missing:
+                    held.setdefault(entry.id, entry)
+            if missing - held.keys():
+                raise SessionImportError("source_changed", f"{source.ref} was rewritten while it was read. Try again.")
+        return held
+
+    return _choose(outlines, turns, options, fetch, lambda said: describe(reading, len(turns), said), reading.problems)
+
+
+def window_of(session: Session, options: Options) -> Window:
+    outlines = list(map(_outline, session.entries))
+    turns = split_turns(live_branch(outlines, session.leaf)[0])
+    entries = {entry.id: entry for entry in reversed(session.entries)}
+    return _choose(outlines, turns, options, lambda wanted: entries, lambda said: session.info, session.problems)
+
+
+def _first_pass(entries: Iterable[Entry], options: Options) -> tuple[list[_Outline], dict[str, Entry]]:
+    max_turns = (options.turns or math.inf) + _SPARE_TURNS
+    max_chars = 2 * BYTES_PER_TOKEN * (options.max_tokens or math.inf)
+    outlines: list[_Outline] = []
+    pinned: list[Entry] = []  # summaries, and what was said in the first turn
+    turn: list[Entry] = []
+    recent: deque[tuple[list[Entry], int]] = deque()
+    prompts = turn_chars = recent_chars = 0
+    for entry in entries:
+        outline = _outline(entry)
+        outlines.append(outline)
+        if outline.opens_turn:
+            prompts += 1
+            recent.append((turn, turn_chars))
+            turn, turn_chars, recent_chars = [], 0, recent_chars + turn_chars
+            while len(recent) > max_turns or recent_chars - recent[0][1] > max_chars:
+                recent_chars -= recent.popleft()[1]
+        if outline.has_summary or (prompts <= 1 and outline.is_said):
+            pinned.append(entry)
+        turn.append(entry)
+        turn_chars += outline.said_chars
+    kept = [*pinned, *(entry for earlier, _ in recent for entry in earlier), *turn]
+    return outlines, {entry.id: entry for entry in reversed(kept)}
+
+
+def _choose(
+    outlines: list[_Outline],
+    turns: list[list[_Outline]],
+    options: Options,
+    fetch: Callable[[Sequence[_Outline]], dict[str, Entry]],
+    describe_by: Callable[[list[Entry]], SessionInfo],
+    problems: tuple[Problem, ...],
+) -> Window:
+    ends = said_at_ends(turns)
+    abandoned = len({node.id for node in outlines if node.is_said}) - sum(
+        node.is_said for turn in turns for node in turn
+    )
+    turns = turns[: options.at_turn]
+    start = _first_turn_that_can_fit(turns, options)
+    summaries = [node for turn in turns for node in turn if node.has_summary][-1:]
+    opening = turns[0] if turns else []
+    first_prompt = [node for node in opening if node.opens_turn]
+    first_word = next((node for node in opening if node.is_said or node.has_summary), None)
+
+    entries = fetch([*ends, *summaries, *first_prompt, *(node for turn in turns[start:] for node in turn)])
+    summary_blocks = [block for node in summaries for block in entries[node.id].blocks if isinstance(block, Summary)]
+    return Window(
+        info=describe_by([entries[node.id] for node in ends]),
+        turns=[[entries[node.id] for node in turn] for turn in turns[start:]],
+        turns_before=start,
+        first_prompt=entries[first_prompt[0].id] if first_prompt else None,
+        summary=summary_blocks[-1].text if summary_blocks else None,
+        starts_compacted=bool(first_word and first_word.has_summary),
+        abandoned=abandoned,
+        problems=problems,
+    )
+
+
+def _first_turn_that_can_fit(turns: list[list[_Outline]], options: Options) -> int:
+    """The budget cuts exactly, later. This only spares the reading of turns that are sure to go."""
+    earliest = max(0, len(turns) - (options.turns or len(turns)))
+    room = BYTES_PER_TOKEN * (options.max_tokens or math.inf)
+    for position in reversed(range(earliest, len(turns))):
+        room -= sum(node.said_chars for node in turns[position])
+        if room < 0:
+            return position
+    return earliest

@@ -1,0 +1,63 @@
+"""The record of imports: a ledger of all, and a pointer file that names the latest."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from session_import.environment import Environment
+from session_import.model import SessionInfo
+from session_import.stores.decoding import read_json
+from session_import.stores.files import make_private_folder, write_atomically
+from session_import.stores.jsonl import encode_lines, read_records
+
+
+class Pointer(msgspec.Struct, frozen=True, kw_only=True):
+    """One import. The pointer file holds the latest, and the ledger one on each line."""
+
+    format: Literal[1] = 1
+    agent: str
+    id: str
+    path: str
+    cwd: str
+    source: str
+    #: Equal for two imports of the same version of a session with the same options.
+    fingerprint: str
+    #: The time of the last thing said in the copy. While that holds, nobody has continued it.
+    last_said: datetime
+
+    @property
+    def ref(self) -> str:
+        return f"{self.agent}:{self.id}"
+
+    @property
+    def session(self) -> SessionInfo:
+        """Enough of the copy to resume it."""
+        return SessionInfo(self.ref, self.agent, self.id, self.path, version="", turns=0, cwd=self.cwd)
+
+
+class Ledger:
+    def __init__(self, env: Environment) -> None:
+        self._path = env.state_dir / "imports.jsonl"
+        self.pointer_path: Path = env.state_dir / "latest-import.json"
+
+    def imports(self) -> list[Pointer]:
+        """Oldest first. A damaged line only means that one copy is not reused."""
+        try:
+            with open(self._path, "rb") as file:
+                decoder = msgspec.json.Decoder(Pointer)
+                return [line for line, _ in read_records(file, decoder, path="", report=lambda problem: None)]
+        except OSError:
+            return []
+
+    def latest(self) -> Pointer | None:
+        return read_json(str(self.pointer_path), Pointer)
+
+    def record(self, pointer: Pointer) -> None:
+        make_private_folder(self._path.parent)
+        # One unbuffered append, so that lines of imports that run at the same time do not mix.
+        with open(self._path, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(b"".join(encode_lines([pointer])))
+        write_atomically(self.pointer_path, [msgspec.json.format(msgspec.json.encode(pointer)), b"\n"], replace=True)

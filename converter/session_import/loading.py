@@ -1,0 +1,97 @@
+"""Running a reader, and describing the session that it read."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+
+from msgspec import UNSET
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.kit.reading import Reading
+from session_import.errors import SessionImportError, reason
+from session_import.model import Entry, Session, SessionInfo, Unknown
+from session_import.transforms.branch import N, live_branch, split_turns
+
+_TITLE_CHARS = 80
+
+
+def stream(agent: Agent, reading: Reading) -> Iterator[Entry]:
+    """Whatever goes wrong in a reader becomes an error about this one session."""
+    try:
+        yield from agent.read(reading)
+    except SessionImportError:
+        raise
+    except Exception as error:
+        message = f"Cannot read the {agent.label} session in {reading.source.path}: {reason(error)}."
+        raise SessionImportError("unreadable_session", message) from error
+
+
+def read_session(agent: Agent, source: Source, *, full: bool = True, versioned: bool = True) -> Session:
+    return read_with_turns(agent, source, full=full, versioned=versioned)[0]
+
+
+def read_with_turns(agent: Agent, source: Source, *, full: bool, versioned: bool) -> tuple[Session, list[list[Entry]]]:
+    reading = Reading(source, full=full, versioned=versioned)
+    entries = tuple(stream(agent, reading))
+    turns = turns_of(entries, reading)
+    said = said_at_ends(turns)
+    if not said and entries and all(type(block) is Unknown for entry in entries for block in entry.blocks or [None]):
+        reading.report("unknown_format", f"this is in no {agent.label} format that this version knows")
+    info = describe(reading, len(turns), said)
+    return Session(info, entries, _leaf(entries, reading), reading.problems), turns
+
+
+def turns_of(nodes: Sequence[N], reading: Reading) -> list[list[N]]:
+    branch, broken_links = live_branch(nodes, _leaf(nodes, reading))
+    for _ in range(broken_links):
+        reading.report("broken_link", "a record's parent is missing; used the record before it")
+    return split_turns(branch)
+
+
+def _leaf(nodes: Sequence[N], reading: Reading) -> str | None:
+    if reading.chosen_leaf is not UNSET:
+        return reading.chosen_leaf
+    return nodes[-1].id if nodes else None
+
+
+def said_at_ends(turns: list[list[N]]) -> list[N]:
+    """What `describe` needs: all that was said in the first turn, and the last thing said."""
+    if not turns:
+        return []
+    return [*(node for node in turns[0] if node.is_said), next(node for node in reversed(turns[-1]) if node.is_said)]
+
+
+def describe(reading: Reading, turns: int, said: list[Entry]) -> SessionInfo:
+    source = reading.source
+    prompts_first = sorted(said, key=lambda entry: entry.role != "user")
+    return SessionInfo(
+        ref=source.ref,
+        agent=source.agent,
+        id=source.id,
+        path=source.path,
+        version=reading.version,
+        turns=turns,
+        title=_title([reading.title or "", *(entry.text for entry in prompts_first)]),
+        cwd=reading.cwd,
+        git_branch=reading.git_branch,
+        updated=(said[-1].time if said else None) or _modified(source.path),
+        subagent=reading.subagent,
+        parent_id=reading.parent_id,
+        archived=reading.archived,
+    )
+
+
+def _title(candidates: Iterable[str]) -> str | None:
+    title = next(filter(None, (" ".join(text.strip()[: _TITLE_CHARS * 10].split()) for text in candidates)), None)
+    if title is None or len(title) <= _TITLE_CHARS:
+        return title
+    # Half of a secret could no longer be recognised and redacted, so the cut never falls inside a word.
+    return re.sub(r"[!-~]*\Z", "", title[:_TITLE_CHARS]).rstrip() + "…"
+
+
+def _modified(path: str) -> datetime | None:
+    try:
+        return datetime.fromtimestamp(os.path.getmtime(path), UTC)
+    except OSError:
+        return None

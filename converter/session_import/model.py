@@ -1,0 +1,212 @@
+"""The intermediate model. Readers produce it, writers consume it, and `export` writes it as JSON."""
+
+from datetime import datetime
+from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
+
+
+class Value(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """Base of the model. A fact that the source lacks keeps its default and is left out of the JSON."""
+
+
+class Shell(Value, frozen=True, tag="shell"):
+    """Runs a command line."""
+
+    command: str
+
+
+class ReadFile(Value, frozen=True, tag="read"):
+    """Reads a file, or `limit` lines of it from line `offset` (counted from 1)."""
+
+    path: str
+    offset: int | None = None
+    limit: int | None = None
+
+
+class WriteFile(Value, frozen=True, tag="write"):
+    """Creates a file or replaces all of it."""
+
+    path: str
+    content: str
+
+
+class EditFile(Value, frozen=True, tag="edit"):
+    """Replaces one exact piece of text in a file."""
+
+    path: str
+    old: str
+    new: str
+    everywhere: bool = False
+
+
+class ChangeFiles(Value, frozen=True, tag="change"):
+    """Changes files in a way that only the call's own input describes, such as a patch."""
+
+    paths: tuple[str, ...]
+
+
+Action: TypeAlias = Shell | ReadFile | WriteFile | EditFile | ChangeFiles
+
+
+class Text(Value, frozen=True, tag="text"):
+    """What a person typed or a model answered."""
+
+    text: str
+
+
+class Image(Value, frozen=True, tag="image"):
+    """A picture, in base64."""
+
+    media_type: str
+    data: str
+
+
+class Reasoning(Value, frozen=True, tag="reasoning"):
+    """The readable part of a model's thinking."""
+
+    text: str
+
+
+class ToolCall(Value, frozen=True, tag="tool_call"):
+    """A call as the model made it. `action` is its meaning, where that is common to all agents."""
+
+    id: str
+    name: str
+    input: dict[str, Any] | str
+    action: Action | None = None
+
+
+class ToolResult(Value, frozen=True, tag="tool_result"):
+    """A tool's output, without the agent's framing. `call_id` is empty where no call of the model asked for it."""
+
+    call_id: str
+    text: str
+    is_error: bool = False
+    exit_code: int | None = None
+    images: tuple[Image, ...] = ()
+
+
+class Summary(Value, frozen=True, tag="summary"):
+    """The source agent's own summary of earlier turns."""
+
+    text: str
+
+
+class Injected(Value, frozen=True, tag="injected"):
+    """What the harness put into the conversation. `kind` is the agent's own name for it."""
+
+    kind: str
+    text: str = ""
+
+
+class Unknown(Value, frozen=True, tag="unknown"):
+    """A record or block that the reader does not understand. The entry's origin leads to its bytes."""
+
+    kind: str
+
+
+Block: TypeAlias = Text | Image | Reasoning | ToolCall | ToolResult | Summary | Injected | Unknown
+Role: TypeAlias = Literal["user", "assistant", "tool", "harness"]
+
+
+class Origin(Value, frozen=True):
+    """Where an entry is stored: a byte range (after decompression) or a database row.
+
+    `file` is absent for the session's own path.
+    """
+
+    start: int | None = None
+    end: int | None = None
+    file: str | None = None
+    row: str | None = None
+
+
+class Usage(Value, frozen=True):
+    """Tokens of one model response. `input` leaves out cached tokens; `output` includes reasoning.
+
+    Entries that share a `response_id` report on the same response, and the last of them is right.
+    """
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    response_id: str | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            self.response_id,
+        )
+
+
+class Entry(Value, frozen=True):
+    """One node of a session's tree. `midturn` marks words that a person gave while the agent was working."""
+
+    id: str
+    parent: str | None
+    role: Role
+    blocks: tuple[Block, ...]
+    time: datetime | None = None
+    origin: Origin | None = None
+    midturn: bool = False
+    model: str | None = None
+    usage: Usage | None = None
+
+    @property
+    def opens_turn(self) -> bool:
+        return self.role == "user" and not self.midturn
+
+    @property
+    def text(self) -> str:
+        """What was said in this entry."""
+        return "\n\n".join([block.text for block in self.blocks if type(block) is Text])
+
+    @property
+    def is_said(self) -> bool:
+        return self.role == "user" or any(type(block) is Text for block in self.blocks)
+
+
+class Problem(Value, frozen=True):
+    """Something that could not be read as it stood. Reading went on without it."""
+
+    code: str
+    message: str
+    path: str | None = None
+    line: int | None = None
+    count: int = 1
+
+
+class SessionInfo(Value, frozen=True):
+    """Facts about a session as a whole. `version` changes whenever the stored session does."""
+
+    ref: str
+    agent: str
+    id: str
+    path: str
+    version: str
+    turns: int
+    title: str | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    updated: datetime | None = None
+    subagent: bool = False
+    parent_id: str | None = None
+    archived: bool = False
+
+
+class Session(Value, frozen=True, tag_field="format", tag="session-import/1"):
+    """A whole session, abandoned branches included. `leaf` is the last entry of the live branch."""
+
+    info: SessionInfo
+    entries: tuple[Entry, ...]
+    leaf: str | None
+    problems: tuple[Problem, ...] = ()
+
+
+class Result(Struct, frozen=True, forbid_unknown_fields=True):
+    """Base of what commands return. Every field is always in the JSON."""

@@ -1,0 +1,41 @@
+"""Searching tool output, which is too large to index and is read for each search."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.errors import SessionImportError
+from session_import.loading import read_with_turns
+from session_import.model import Problem, ToolResult
+from session_import.search.query import Term
+from session_import.search.snippets import snippet
+from session_import.search.text import folded, normalised
+from session_import.transforms.redact import redact_text
+
+
+class OutputMatch(Struct, frozen=True):
+    terms: set[Term]
+    snippet: tuple[str, int] | None
+    characters_read: int
+
+
+def search_output(terms: Sequence[Term], agent: Agent, source: Source) -> OutputMatch | Problem:
+    try:
+        _, turns = read_with_turns(agent, source, full=True, versioned=False)
+    except SessionImportError as error:
+        return Problem(error.code, error.message, source.path)
+    found: set[Term] = set()
+    best, characters_read = None, 0
+    needles = {term: max(term.tokens or [folded(term.text)], key=len) for term in terms}
+    for number, turn in enumerate(turns, 1):
+        text = normalised("\n".join([b.text for entry in turn for b in entry.blocks if type(b) is ToolResult]))
+        characters_read += len(text)
+        lowered = folded(text)
+        if likely := [term for term, needle in needles.items() if term not in found and needle in lowered]:
+            text = redact_text(text)
+            lowered = folded(text)
+            found.update(term for term in likely if term.is_in(lowered))
+            if best is None and (place := snippet(text, likely)):
+                best = place[0], number
+    return OutputMatch(found, best, characters_read)

@@ -1,0 +1,58 @@
+"""What the index keeps of one session, derived from the model."""
+
+from msgspec import Struct
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.errors import SessionImportError
+from session_import.loading import read_with_turns
+from session_import.model import ChangeFiles, Entry, Problem, SessionInfo, Shell, Text, ToolCall
+from session_import.search.text import CALL, SAID, TURN, normalised
+from session_import.stores.zstd import compress
+from session_import.transforms.redact import redact_bytes, redact_text
+
+_ARGUMENT_CHARS = 1000
+
+
+class Document(Struct, frozen=True):
+    """All of it is redacted. `packed` is `text` compressed, as it is stored for snippets and previews."""
+
+    info: SessionInfo
+    title: str | None
+    text: bytes
+    packed: bytes
+    problems: tuple[Problem, ...]
+
+
+def document_of(agent: Agent, source: Source) -> Document | Problem:
+    try:
+        session, turns = read_with_turns(agent, source, full=False, versioned=False)
+    except SessionImportError as error:
+        return Problem(error.code, error.message, source.path)
+    text = redact_bytes(normalised("".join(map(_turn_text, turns))).encode(errors="replace"))
+    title = session.info.title and normalised(redact_text(session.info.title))
+    return Document(session.info, title, text, compress(text, 1), session.problems)
+
+
+def _turn_text(turn: list[Entry]) -> str:
+    pieces = []
+    for entry in turn:
+        for block in entry.blocks:
+            if type(block) is Text:
+                pieces.append(f"{SAID}{block.text}\n")
+            elif type(block) is ToolCall:
+                pieces.append(f"{CALL}{_call_text(block)}\n")
+    return TURN + "".join(pieces).replace(TURN, " ")
+
+
+def _call_text(call: ToolCall) -> str:
+    """Commands and paths, not the content of files."""
+    action = call.action
+    if type(action) is Shell:
+        return action.command
+    if isinstance(action, ChangeFiles):
+        return f"\n{CALL}".join(action.paths)
+    if action and not isinstance(action, Shell):
+        return action.path
+    arguments = [call.input] if isinstance(call.input, str) else call.input.values()
+    texts = [redact_text(text)[:_ARGUMENT_CHARS] for text in arguments if isinstance(text, str)]
+    return f"\n{CALL}".join([call.name, *texts])

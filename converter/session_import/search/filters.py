@@ -1,0 +1,63 @@
+"""Narrowing a search by agent, folder, time and file."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from msgspec import Struct
+
+from session_import.errors import SessionImportError
+from session_import.folders import folder_key
+from session_import.search.text import CALL, SAID, TURN
+
+_SPAN = re.compile(r"(\d{1,6})\s*(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?:\s+ago)?")
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_CALL_TEXT = re.compile(f"{CALL}([^{TURN}{SAID}{CALL}]*)")
+_SHELL_WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|([^\s"'<>|&;()=]+)""")
+
+
+class Filters(Struct, frozen=True):
+    agents: Collection[str] = ()
+    #: Spellings of one folder. A session matches if it ran in it or below it.
+    folders: Collection[str] = ()
+    since: datetime | None = None
+    file: str | None = None
+    subagents: bool = False
+
+
+def parse_since(text: str, now: datetime) -> datetime:
+    """Days start at local midnight."""
+    words = text.strip().lower()
+    try:
+        if span := _SPAN.fullmatch(words):
+            return now - timedelta(**{_UNITS[span[2][0]]: int(span[1])})
+        if words in ("today", "yesterday"):
+            day = now.astimezone().date() - timedelta(days=words == "yesterday")
+            return datetime.combine(day, datetime.min.time()).astimezone()
+        return datetime.fromisoformat(words.upper()).astimezone()
+    except (ValueError, OverflowError) as error:
+        message = f"{text!r} is no time. Give a span such as 48h or 3d, today, yesterday, or a date such as 2026-12-01."
+        raise SessionImportError("bad_argument", message) from error
+
+
+def touched(file: str, text: str, session_cwd: str | None) -> bool:
+    """Whether a tool call in a session's stored text names the file. A relative `file` fits the end of any path."""
+    wanted = _plain(file)
+    name = posixpath.basename(wanted)
+    for call in _CALL_TEXT.findall(text):
+        if name.lower() in call.lower():
+            for word in (call.strip(), *("".join(groups) for groups in _SHELL_WORD.findall(call))):
+                path = _plain(word if _is_absolute(word) else f"{session_cwd or ''}/{word}")
+                if path == wanted or (not _is_absolute(wanted) and path.lower().endswith("/" + wanted.lower())):
+                    return True
+    return False
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith(("/", "\\")) or path[1:2] == ":"
+
+
+def _plain(path: str | Path) -> str:
+    return posixpath.normpath(folder_key(str(path)).replace("\\", "/"))

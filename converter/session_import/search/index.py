@@ -1,0 +1,177 @@
+"""The SQLite index. It is a cache: whatever is wrong with it, it is built again."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import msgspec
+
+from session_import.agents.kit.agent import Source
+from session_import.errors import reason
+from session_import.folders import folder_name
+from session_import.model import Problem
+from session_import.search.text import for_tokenizer
+from session_import.stores.files import make_private_folder
+from session_import.stores.zstd import ZstdError, decompress
+from session_import.version import VERSION
+
+if TYPE_CHECKING:
+    from session_import.search.document import Document
+
+T = TypeVar("T")
+
+# `words` keeps no text of its own. Deleting from it needs the text again, which `texts` has.
+_SCHEMA = """
+CREATE TABLE sessions(
+    row INTEGER PRIMARY KEY AUTOINCREMENT, agent TEXT, id TEXT, path TEXT, stamp TEXT, title TEXT, cwd TEXT,
+    updated REAL, turns INTEGER, subagent INTEGER, archived INTEGER, problems BLOB, UNIQUE(path, agent, id));
+CREATE TABLE texts(row INTEGER PRIMARY KEY, packed BLOB);
+CREATE VIRTUAL TABLE words USING fts5(title, folder, body, content='', tokenize='unicode61 remove_diacritics 2');
+INSERT INTO words(words, rank) VALUES('rank', 'bm25(8, 4, 1)');
+INSERT INTO words(words, rank) VALUES('hashsize', 33554432)
+"""
+_LOCK_WAIT_SECONDS = 60
+_CANNOT_WRITE = {
+    *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
+    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY),
+}
+
+
+class Row(NamedTuple):
+    row: int
+    agent: str
+    id: str
+    path: str
+    stamp: str
+    title: str | None
+    cwd: str | None
+    updated: float
+    turns: int
+    subagent: int
+    archived: int
+    problems: bytes | None
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._db = database
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            database.execute("PRAGMA journal_mode = WAL")
+            with database:
+                database.execute("BEGIN IMMEDIATE")
+                if not database.execute("PRAGMA user_version").fetchone()[0]:  # another process may have been first
+                    for statement in _SCHEMA.split(";"):
+                        database.execute(statement)
+                    database.execute("PRAGMA user_version = 1")
+        database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("SELECT 1 FROM sessions, texts, words LIMIT 0")
+
+    def rows(self) -> dict[tuple[str, str, str], Row]:
+        """By agent, id and path."""
+        return {row[1:4]: Row._make(row) for row in self._db.execute("SELECT * FROM sessions")}
+
+    def store(self, documents: Iterable[tuple[Source, "Document"]]) -> None:
+        """Text and stamps commit together, so a run that is killed leaves nothing half indexed."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            documents = list(documents)
+            self._delete([(source.agent, source.id, source.path) for source, _ in documents])
+            for source, document in documents:
+                info = document.info
+                row = self._db.execute(
+                    "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (
+                        *(source.agent, source.id, source.path, source.stamp, document.title, info.cwd),
+                        *(info.updated.timestamp() if info.updated else 0, info.turns, info.subagent, info.archived),
+                        msgspec.json.encode(document.problems) if document.problems else None,
+                    ),
+                ).lastrowid
+                self._db.execute("INSERT INTO texts VALUES (?, ?)", (row, document.packed))
+                columns = _columns(document.title, info.cwd, document.text.decode())
+                self._db.execute("INSERT INTO words(rowid, title, folder, body) VALUES (?, ?, ?, ?)", (row, *columns))
+
+    def remove(self, keys: Iterable[tuple[str, str, str]]) -> None:
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            self._delete(keys)
+
+    def _delete(self, keys: Iterable[tuple[str, str, str]]) -> None:
+        select = "SELECT row, title, cwd FROM sessions WHERE agent = ? AND id = ? AND path = ?"
+        # FTS5 writes its pending changes out whenever row ids do not rise.
+        for row, title, cwd in sorted(found for key in keys for found in self._db.execute(select, key).fetchall()):
+            self._db.execute(
+                "INSERT INTO words(words, rowid, title, folder, body) VALUES ('delete', ?, ?, ?, ?)",
+                (row, *_columns(title, cwd, self.text(row))),
+            )
+            self._db.execute("DELETE FROM texts WHERE row = ?", (row,))
+            self._db.execute("DELETE FROM sessions WHERE row = ?", (row,))
+
+    def hold_still(self) -> None:
+        """From here on, what other processes change is not seen."""
+        self._db.execute("BEGIN")
+
+    def relevance(self, expression: str) -> dict[int, float]:
+        return dict(self._db.execute("SELECT rowid, -rank FROM words WHERE words MATCH ?", (expression,)))
+
+    def text(self, row: int) -> str:
+        found = self._db.execute("SELECT packed FROM texts WHERE row = ?", (row,)).fetchone()
+        return decompress(found[0]).decode() if found else ""
+
+
+def _columns(title: str | None, cwd: str | None, text: str) -> tuple[str, str, str]:
+    return for_tokenizer(title or ""), for_tokenizer(folder_name(cwd or "")), for_tokenizer(text)
+
+
+def index_path(cache_dir: Path) -> Path:
+    """Readers change between versions, so each version has an index of its own."""
+    return cache_dir / f"index-{VERSION}.sqlite"
+
+
+def discard(cache_dir: Path) -> None:
+    for path in cache_dir.glob("index-*.sqlite*"):
+        with suppress(OSError):
+            path.unlink()
+
+
+def with_index(cache_dir: Path, work: Callable[[Index], T], problems: list[Problem]) -> T:
+    """Run `work`, again on a new index if this one is damaged, and in memory if the cache cannot be written."""
+    path = index_path(cache_dir)
+    for _ in range(2):
+        try:
+            with closing(_connect(path)) as database:
+                return work(Index(database))
+        except (OSError, sqlite3.DatabaseError, ZstdError) as error:
+            cause = reason(error)
+            if isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _CANNOT_WRITE:
+                break
+            problems.append(Problem("index_rebuilt", f"the index was damaged ({cause}) and was built again", str(path)))
+            discard(cache_dir)
+    problems.append(
+        Problem("index_not_saved", f"the index cannot be saved ({cause}), so searches are slower", str(path))
+    )
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        _copy_what_there_is(path, database)
+        return work(Index(database))
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    if not path.exists():
+        make_private_folder(path.parent)
+        for older in path.parent.glob("index-*.sqlite*"):
+            if not older.name.startswith(path.name):
+                older.unlink(missing_ok=True)
+        with suppress(FileExistsError):
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+    return sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+
+
+def _copy_what_there_is(path: Path, database: sqlite3.Connection) -> None:
+    from session_import.stores.sqlite import read_only
+
+    with suppress(OSError, sqlite3.Error), read_only(str(path)) as saved:
+        if saved.execute("PRAGMA quick_check").fetchone() == ("ok",):
+            saved.execute("SELECT 1 FROM sessions, texts, words LIMIT 0")
+            saved.backup(database)

@@ -1,0 +1,61 @@
+"""Doing one job for many sessions, on several cores where that pays."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeAlias, TypeVar
+
+from session_import.agents.kit.agent import Agent, Source
+
+T = TypeVar("T")
+#: Is told what is being done, how many sessions are done, and how many there are.
+Progress: TypeAlias = Callable[[str, int, int], None]
+
+_BATCH = 16
+
+
+def for_each(
+    job: Callable[[Agent, Source], T], sources: Sequence[Source], agents: Mapping[str, Agent], workers: int
+) -> Iterator[list[tuple[Source, T]]]:
+    """Yields the results in batches, in no fixed order."""
+    batches = [sources[start : start + _BATCH] for start in range(0, len(sources), _BATCH)]
+    if workers < 2 or len(batches) < 3:
+        yield from (_run(job, batch, agents) for batch in batches)
+        return
+
+    import multiprocessing
+    from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+
+    # Forking saves each worker its start-up, but is safe only on Linux and with no other thread.
+    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+    pool = ProcessPoolExecutor(min(workers, len(batches)), multiprocessing.get_context(method), _prepare_worker)
+    try:
+        running: set[Future[list[tuple[Source, T]]]] = set()
+        while batches or running:
+            # Few at a time, or results would pile up in memory while the caller stores them.
+            while batches and len(running) < 3 * workers:
+                running.add(pool.submit(_run, job, batches.pop(), agents))
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run(
+    job: Callable[[Agent, Source], T], batch: Sequence[Source], agents: Mapping[str, Agent]
+) -> list[tuple[Source, T]]:
+    return [(source, job(agents[source.agent], source)) for source in batch]
+
+
+def _prepare_worker() -> None:
+    import multiprocessing
+    import signal
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

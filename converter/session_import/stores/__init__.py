@@ -1,0 +1,1 @@
+"""Storage formats and file handling. Nothing here knows an agent."""

@@ -1,0 +1,91 @@
+"""Listing and writing files."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from stat import S_ISREG
+
+from msgspec import Struct
+
+from session_import.errors import reason
+from session_import.model import Problem
+
+
+class File(Struct, frozen=True, gc=False):
+    """A file that was found. `stamp` changes when its content does."""
+
+    path: str
+    name: str
+    stamp: str
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.path)
+
+
+def stamp_of(*paths: str) -> str:
+    """One stamp for a session that is spread over several files, some of which may not exist."""
+    stamps = []
+    for path in paths:
+        with suppress(OSError):
+            stamps.append(_stamp(os.stat(path)))
+    return " ".join(stamps)
+
+
+def find_files(root: Path, suffixes: tuple[str, ...], *, depth: int = 6) -> Iterator[File | Problem]:
+    """The files under `root` with one of these endings, or `root` itself if it is a file."""
+    if root.is_file():
+        yield File(str(root), root.name, stamp_of(str(root)))
+    else:
+        yield from _walk(str(root), suffixes, depth)
+
+
+def _walk(folder: str, suffixes: tuple[str, ...], depth: int) -> Iterator[File | Problem]:
+    try:
+        with os.scandir(folder) as listing:
+            children = list(listing)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        yield Problem("unreadable_store", f"cannot list the folder: {reason(error)}", folder)
+        return
+    for child in children:
+        try:
+            if child.name.endswith(suffixes) and S_ISREG((status := child.stat()).st_mode):
+                yield File(child.path, child.name, _stamp(status))
+            elif depth and child.is_dir():
+                yield from _walk(child.path, suffixes, depth - 1)
+        except OSError as error:
+            yield Problem("unreadable_session", f"cannot read the file: {reason(error)}", child.path)
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes], *, replace: bool) -> None:
+    """The file appears whole, with mode 0600, or not at all. Without `replace`, an existing one is an error."""
+    import tempfile
+
+    make_private_folder(path.parent)
+    # The name must not look like a session: agents list, and some delete, files that they cannot parse.
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".session-import-", suffix=".tmp")
+    try:
+        with open(handle, "wb", buffering=1 << 20) as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(handle)
+        if not replace and os.path.lexists(path):
+            raise FileExistsError(f"{path} exists already")
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise

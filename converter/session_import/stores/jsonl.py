@@ -1,0 +1,140 @@
+"""JSON Lines, plain or zstd, read so that damage costs one line at most."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO, Any, TypeVar, cast
+
+import msgspec
+
+from session_import.errors import SessionImportError
+from session_import.model import Origin, Problem
+from session_import.stores.decoding import UNDECODABLE, decode
+
+T = TypeVar("T")
+MAX_LINE_BYTES = 128 << 20
+MAX_FILE_BYTES = 8 << 30
+
+_BUFFER_BYTES = 1 << 18
+_OBJECT_START = re.compile(r'\{\s*"')
+_MAX_FALSE_STARTS = 200
+
+
+def open_bytes(path: str) -> IO[bytes]:
+    if path.endswith((".zst", ".zstd")):
+        from session_import.stores.zstd import ZstdFile
+
+        return cast(IO[bytes], ZstdFile(path))
+    return open(path, "rb", buffering=_BUFFER_BYTES)
+
+
+def read_records(
+    file: IO[bytes],
+    decoder: "msgspec.json.Decoder[T]",
+    *,
+    path: str,
+    report: Callable[[Problem], None],
+    digest: Callable[[bytes], None] | None = None,
+    origin_file: str | None = None,
+) -> Iterator[tuple[T, Origin]]:
+    """Yield each record with its byte range. `digest` is given exactly the bytes that were read."""
+    next_line = partial(file.readline, MAX_LINE_BYTES)
+    end = number = 0
+    try:
+        for number, line in enumerate(iter(next_line, b""), 1):
+            start, end = end, end + len(line)
+            if digest:
+                digest(line)
+            if end - start == MAX_LINE_BYTES:
+                while line and not line.endswith(b"\n") and end <= MAX_FILE_BYTES:
+                    line = next_line()
+                    end += len(line)
+                report(Problem("damaged_line", f"skipped a line of over {MAX_LINE_BYTES >> 20} MiB", path, number))
+            elif end <= MAX_FILE_BYTES:
+                try:
+                    record = decoder.decode(line)
+                except UNDECODABLE:
+                    records, fault = _salvage(line, decoder)
+                    if fault:
+                        report(Problem("damaged_line", fault, path, number))
+                    for record in records:
+                        yield record, Origin(start, end, origin_file)
+                else:
+                    yield record, Origin(start, end, origin_file)
+            if end > MAX_FILE_BYTES:
+                raise SessionImportError(
+                    "too_large", f"{path} holds over {MAX_FILE_BYTES >> 30} GiB, which is the limit."
+                )
+    except _stream_errors(file) as error:
+        report(Problem("damaged_line", f"the compressed data breaks off here: {error}", path, number + 1))
+
+
+def first_records(path: str, count: int) -> list[dict[str, Any]]:
+    """The objects that a file starts with, to tell its format or its id."""
+    found: list[dict[str, Any]] = []
+    with open_bytes(path) as file:
+        decoder = msgspec.json.Decoder(dict[str, Any])
+        for record, _ in read_records(file, decoder, path=path, report=lambda problem: None):
+            found.append(record)
+            if len(found) == count:
+                break
+    return found
+
+
+def encode_lines(records: Iterable[object]) -> Iterator[bytes]:
+    """Compact JSON Lines. U+2028 and U+2029 are escaped, since some agents take them for line ends."""
+    encode = msgspec.json.Encoder().encode
+    for record in records:
+        line = encode(record)
+        if not line.isascii():
+            line = line.replace(b"\xe2\x80\xa8", b"\\u2028").replace(b"\xe2\x80\xa9", b"\\u2029")
+        yield line + b"\n"
+
+
+def _stream_errors(file: IO[bytes]) -> tuple[type[Exception], ...]:
+    from session_import.stores.zstd import ZstdError, ZstdFile
+
+    return (EOFError, ZstdError) if isinstance(file, ZstdFile) else ()
+
+
+def _salvage(line: bytes, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], str | None]:
+    """The records that a line still holds, and what is wrong with it."""
+    if not line.removeprefix(b"\xef\xbb\xbf").strip():
+        return [], None
+    try:
+        return [decode(decoder, line)], None
+    except RecursionError:
+        return [], "skipped a line that is nested too deeply"
+    except msgspec.ValidationError as error:
+        return [], f"skipped a record of an unexpected shape: {error}"
+    except msgspec.DecodeError:
+        pass
+    records = []
+    for piece in _whole_objects(line.decode("utf-8-sig", "replace").replace("\0", "").strip()):
+        try:
+            records.append(decode(decoder, piece.encode()))
+        except UNDECODABLE:
+            continue
+    if records:
+        return records, f"recovered {len(records)} whole record(s) from a damaged line"
+    return [], "skipped a line that is not JSON" if line.endswith(b"\n") else "skipped an unfinished last line"
+
+
+def _whole_objects(text: str) -> list[str]:
+    """The objects in an unbroken run from a line's start or up to its end. Others are parts of a broken record."""
+    scan = json.JSONDecoder().raw_decode
+    leading: list[str] = []
+    trailing: list[str] = []
+    position, false_starts = 0, 0
+    run = leading
+    while false_starts < _MAX_FALSE_STARTS and (found := _OBJECT_START.search(text, position)):
+        if text[position : found.start()].strip():
+            run = trailing = []
+        try:
+            _, position = scan(text, found.start())
+            run.append(text[found.start() : position])
+        except (ValueError, RecursionError):
+            position, false_starts = found.start() + 1, false_starts + 1
+            run = trailing = []
+    return leading + trailing if position == len(text) else leading

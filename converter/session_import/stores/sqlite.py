@@ -1,0 +1,26 @@
+"""Other programs' SQLite databases, opened so that nothing in their folder changes."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+_LOCK_WAIT_SECONDS = 2
+
+
+@contextmanager
+def read_only(path: str) -> Iterator[sqlite3.Connection]:
+    """One consistent view of the database. A lock or an unknown schema raises `sqlite3.Error`."""
+    # Without a -wal file, a plain read-only open of a WAL database would create one, or fail where it cannot.
+    closed_wal = not os.path.exists(path + "-wal") and _is_in_wal_mode(path)
+    uri = Path(path).absolute().as_uri() + ("?mode=ro&immutable=1" if closed_wal else "?mode=ro")
+    with closing(sqlite3.connect(uri, uri=True, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)) as database:
+        database.text_factory = lambda data: data.decode("utf-8", "replace")
+        database.execute("BEGIN")
+        yield database
+
+
+def _is_in_wal_mode(path: str) -> bool:
+    with open(path, "rb") as file:
+        return file.read(19)[18:] == b"\x02"

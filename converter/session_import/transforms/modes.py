@@ -1,0 +1,61 @@
+"""Which blocks each mode carries."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from session_import.config import Mode
+from session_import.losses import LossKind, Tally
+from session_import.model import Block, Entry, Injected, Reasoning, Summary, ToolCall, ToolResult, Unknown
+from session_import.transforms.tool_text import describe_call
+
+STRICT_CHARS = 2000
+CUT_NOTICE_END = "characters left out …]"
+
+_NEVER_CARRIED: dict[type[Block], LossKind] = {
+    Reasoning: LossKind.REASONING_DROPPED,
+    Injected: LossKind.INJECTED_DROPPED,
+    Summary: LossKind.SUMMARY_DROPPED,
+    Unknown: LossKind.UNKNOWN_RECORD,
+}
+_TOOLS: dict[type[Block], LossKind] = {ToolCall: LossKind.TOOL_CALL_DROPPED, ToolResult: LossKind.TOOL_OUTPUT_DROPPED}
+
+
+def keep_for_mode(entries: Iterable[Entry], mode: Mode, tally: Tally) -> list[Entry]:
+    dropped = _NEVER_CARRIED | _TOOLS if mode == "compact" else _NEVER_CARRIED
+    kept = []
+    for entry in entries:
+        blocks = []
+        for block in entry.blocks:
+            if loss := dropped.get(type(block)):
+                tally[loss] += 1
+            else:
+                blocks.append(block)
+        if blocks:
+            kept.append(entry if len(blocks) == len(entry.blocks) else replace(entry, blocks=tuple(blocks)))
+    return kept
+
+
+def shorten_tools(entries: Iterable[Entry], tally: Tally) -> list[Entry]:
+    """For `strict`: each call's input becomes text, and inputs and results keep their head and tail."""
+
+    def shorten(text: str) -> str:
+        tally[LossKind.TOOL_TEXT_CUT] += len(text) > STRICT_CHARS
+        return cut_middle(text, STRICT_CHARS)
+
+    def shortened(block: Block) -> Block:
+        if isinstance(block, ToolCall):
+            return ToolCall(block.id, block.name, shorten(describe_call(block)))
+        return replace(block, text=shorten(block.text)) if isinstance(block, ToolResult) else block
+
+    return [replace(entry, blocks=tuple(map(shortened, entry.blocks))) for entry in entries]
+
+
+def cut_middle(text: str, limit: int) -> str:
+    """At most `limit` characters, the notice of the cut included."""
+    if len(text) <= limit:
+        return text
+    notice = "\n[… {:,} " + CUT_NOTICE_END + "\n"
+    room = max(0, limit - len(notice.format(len(text))))
+    tail = room // 2
+    return (text[: room - tail] + notice.format(len(text) - room) + text[len(text) - tail :])[:limit]

@@ -1,0 +1,29 @@
+"""The note that tells the target's model where a conversation came from."""
+
+from session_import.model import Block, Injected, Summary
+
+_MARK = "[session-import] This conversation was brought over from "
+_SUMMARY_HEADING = "\n\nThe source's own summary of the work so far:\n"
+_TOOLS = {
+    "compact": "Its tool calls and their output were left out, so look at the files before you rely on them.",
+    "strict": "Lines such as [tool call: …] and [tool result] record tools that ran there; do not write such lines.",
+    "native": "Some of the tools that it called may not exist here.",
+}
+
+
+def write_note(*, source: str, cwd: str | None, mode: str, turns_cut: int, summary: str | None, redacted: bool) -> str:
+    sentences = [_MARK + source + (f", where it ran in {cwd}." if cwd else "."), _TOOLS[mode]]
+    if turns_cut:
+        sentences.append(f"Of its earliest turns ({turns_cut:,}), only the first prompt was kept.")
+    if redacted:
+        sentences.append("[REDACTED:…] stands for a secret: never write that placeholder into a file or a command.")
+    return " ".join(sentences) + (_SUMMARY_HEADING + summary if summary else "")
+
+
+def read_note(text: str) -> tuple[Block, ...] | None:
+    """A note is no prompt, so it does not pile up over round trips. The summary in it travels on."""
+    if not text.startswith(_MARK):
+        return None
+    note, _, summary = text.partition(_SUMMARY_HEADING)
+    injected = Injected("import_note", note)
+    return (injected, Summary(summary)) if summary else (injected,)

@@ -1,0 +1,141 @@
+"""The one pass that turns any conversation into one that a target accepts."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from session_import.losses import LossKind, Tally
+from session_import.model import Block, Entry, Role, Text, ToolCall, ToolResult
+from session_import.transforms.images import limit_images
+from session_import.transforms.rules import Rules
+from session_import.transforms.tool_text import call_as_text, result_as_text
+
+NO_RESULT = "[no result was recorded]"
+NO_OUTPUT = "[no output]"
+
+_ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
+
+
+def repair(entries: list[Entry], rules: Rules, tally: Tally, *, native: bool) -> list[Entry]:
+    """The result is what `Draft` promises a writer. Unless `native`, calls and results become text."""
+    if not native:
+        rules = replace(rules, images_in_results=False)
+    conversation = _Conversation(rules, tally, native)
+    conversation.add(limit_images(entries, rules, tally))
+    return conversation.finish()
+
+
+class _Step:
+    """One reply: its text, its calls, and a place for the result of each."""
+
+    __slots__ = ("calls", "results", "texts")
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.calls: list[ToolCall] = []
+        self.results: list[ToolResult | None] = []
+
+
+class _Conversation:
+    def __init__(self, rules: Rules, tally: Tally, native: bool) -> None:
+        self._rules = rules
+        self._tally = tally
+        self._native = native
+        self._parts: list[Entry | _Step] = []
+        self._unanswered: defaultdict[str, deque[tuple[_Step, int]]] = defaultdict(deque)
+        self._call_ids: set[str] = set()
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            if entry.role in ("user", "harness"):
+                if blocks := tuple(block for block in entry.blocks if not _is_blank(block)):
+                    self._parts.append(replace(entry, blocks=blocks))
+                continue
+            for block in entry.blocks:
+                if type(block) is Text:
+                    self._add_text(block.text)
+                elif type(block) is ToolCall:
+                    self._add_call(block)
+                elif type(block) is ToolResult:
+                    self._add_result(block)
+
+    def finish(self) -> list[Entry]:
+        entries: list[Entry] = []
+
+        def append(role: Role, blocks: Iterable[Block], midturn: bool = False) -> None:
+            parent = entries[-1].id if entries else None
+            entries.append(Entry(str(len(entries)), parent, role, tuple(blocks), midturn=midturn))
+
+        for part in self._parts:
+            if isinstance(part, Entry):
+                append(part.role, part.blocks, part.midturn)
+                continue
+            append("assistant", [Text("\n\n".join(part.texts)), *part.calls] if part.texts else part.calls)
+            if part.calls:
+                self._tally[LossKind.RESULT_MISSING] += part.results.count(None)
+                pairs = zip(part.calls, part.results, strict=True)
+                append("tool", [result or ToolResult(call.id, NO_RESULT, is_error=True) for call, result in pairs])
+        return entries
+
+    def _step(self, *, for_call: bool) -> _Step:
+        """Text after a call starts a new reply, and so does a call after a result."""
+        step = self._parts[-1] if self._parts else None
+        if not isinstance(step, _Step) or (any(step.results) if for_call else step.calls):
+            step = _Step()
+            self._parts.append(step)
+        return step
+
+    def _add_text(self, text: str) -> None:
+        if text and not text.isspace():
+            self._step(for_call=False).texts.append(text)
+
+    def _add_call(self, call: ToolCall) -> None:
+        if not self._native:
+            self._add_text(call_as_text(call))
+            return
+        step = self._step(for_call=True)
+        self._unanswered[call.id].append((step, len(step.calls)))
+        step.calls.append(self._legal_call(call))
+        step.results.append(None)
+
+    def _add_result(self, result: ToolResult) -> None:
+        waiting = self._unanswered.pop(result.call_id, None)
+        if not waiting:
+            self._tally[LossKind.RESULT_AS_TEXT] += self._native
+            self._tally[LossKind.IMAGE_AS_NOTE] += len(result.images)
+            self._add_text(result_as_text(result) + "\n[image left out]" * len(result.images))
+            return
+        # An id can be used again. The result is then for the first open call of the latest reply that used it.
+        while waiting[0][0] is not waiting[-1][0]:
+            waiting.popleft()
+        step, position = waiting.popleft()
+        if waiting:
+            self._unanswered[result.call_id] = waiting
+        text = result.text if result.text and not result.text.isspace() else NO_OUTPUT
+        step.results[position] = replace(result, call_id=step.calls[position].id, text=text)
+
+    def _legal_call(self, call: ToolCall) -> ToolCall:
+        """Afterwards the input is an object, and `action` is set only on a call of the target's own tool."""
+        call_id = call.id
+        if not 0 < len(call_id) <= self._rules.max_call_id or _ILLEGAL.search(call_id) or call_id in self._call_ids:
+            self._tally[LossKind.CALL_ID_REPLACED] += 1
+            call_id = f"call_{len(self._call_ids)}"
+            while call_id in self._call_ids:
+                call_id += "x"
+        self._call_ids.add(call_id)
+
+        if call.action and (own := self._rules.own_call(call.action)):
+            name, arguments = own
+            if name == call.name and isinstance(call.input, dict) and arguments.items() <= call.input.items():
+                return replace(call, id=call_id)
+            self._tally[LossKind.TOOL_TRANSLATED] += 1
+            return ToolCall(call_id, name, arguments, call.action)
+        name = _ILLEGAL.sub("_", call.name)[: self._rules.max_tool_name] or "tool"
+        self._tally[LossKind.TOOL_RENAMED] += name != call.name
+        return ToolCall(call_id, name, call.input if isinstance(call.input, dict) else {"input": call.input})
+
+
+def _is_blank(block: Block) -> bool:
+    return type(block) is Text and not block.text.strip()
