@@ -143,7 +143,6 @@ class History:
         """Write a session into another agent's store. What is not given comes from the config file."""
         from session_import.importing.options import checked_options
         from session_import.importing.pipeline import run_import, writer_of
-        from session_import.importing.window import read_window, window_of
 
         target = self._catalog.agent(to or self.default_target)
         writer_of(self._catalog, target)
@@ -157,11 +156,7 @@ class History:
             redact=redact,
         )
         source = self._resolve(ref, None, not_from=target.name)
-        if isinstance(source, Session):
-            window = window_of(source, options)
-        else:
-            window = read_window(self.agents[source.agent], source, options)
-        return run_import(self._catalog, window, target, options, dry_run=dry_run)
+        return run_import(self._catalog, source, target, options, dry_run=dry_run)
 
     def launch(self, ref: Ref | None = None, *, agent: str | None = None) -> Launch:
         """The command that continues a session in its own agent; with no ref, the latest import. Starts nothing."""

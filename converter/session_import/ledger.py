@@ -25,8 +25,8 @@ class Pointer(msgspec.Struct, frozen=True, kw_only=True):
     source: str
     #: Equal for two imports of the same version of a session with the same options.
     fingerprint: str
-    #: The time of the last thing said in the copy. While that holds, nobody has continued it.
-    last_said: datetime
+    #: The time of the last prompt or reply in the copy. While that holds, nobody has continued it.
+    last_move: datetime
 
     @property
     def ref(self) -> str:

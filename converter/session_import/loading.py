@@ -35,7 +35,7 @@ def read_with_turns(agent: Agent, source: Source, *, full: bool, versioned: bool
     reading = Reading(source, full=full, versioned=versioned)
     entries = tuple(stream(agent, reading))
     turns = turns_of(entries, reading)
-    said = said_at_ends(turns)
+    said = moves_at_ends(turns)
     if not said and entries and all(type(block) is Unknown for entry in entries for block in entry.blocks or [None]):
         reading.report("unknown_format", f"this is in no {agent.label} format that this version knows")
     info = describe(reading, len(turns), said)
@@ -55,11 +55,11 @@ def _leaf(nodes: Sequence[N], reading: Reading) -> str | None:
     return nodes[-1].id if nodes else None
 
 
-def said_at_ends(turns: list[list[N]]) -> list[N]:
-    """What `describe` needs: all that was said in the first turn, and the last thing said."""
+def moves_at_ends(turns: list[list[N]]) -> list[N]:
+    """What `describe` needs: the moves of the first turn, and the last move."""
     if not turns:
         return []
-    return [*(node for node in turns[0] if node.is_said), next(node for node in reversed(turns[-1]) if node.is_said)]
+    return [*(node for node in turns[0] if node.is_move), next(node for node in reversed(turns[-1]) if node.is_move)]
 
 
 def describe(reading: Reading, turns: int, said: list[Entry]) -> SessionInfo:

@@ -167,8 +167,9 @@ class Entry(Value, frozen=True):
         return "\n\n".join([block.text for block in self.blocks if type(block) is Text])
 
     @property
-    def is_said(self) -> bool:
-        return self.role == "user" or any(type(block) is Text for block in self.blocks)
+    def is_move(self) -> bool:
+        """Whether a person spoke here, or a model answered or called a tool."""
+        return self.role == "user" or any(type(block) in (Text, ToolCall) for block in self.blocks)
 
 
 class Problem(Value, frozen=True):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec.structs import replace
 
-from session_import.agents.kit.agent import Agent
+from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.kit.writing import Change, Draft, Provenance, Writer
 from session_import.catalog import Catalog
 from session_import.environment import Environment
@@ -20,7 +20,7 @@ from session_import.importing.options import ImportResult, ImportSource, ImportT
 from session_import.importing.window import Window, read_window
 from session_import.ledger import Ledger, Pointer
 from session_import.losses import losses_of
-from session_import.model import SessionInfo
+from session_import.model import Session, SessionInfo
 from session_import.transforms.budget import size_of
 from session_import.transforms.redact import redact_text
 from session_import.version import VERSION
@@ -33,7 +33,15 @@ def writer_of(catalog: Catalog, target: Agent) -> Writer:
     raise SessionImportError("cannot_write", f"{target.label} sessions are only read. Import to one of: {targets}.")
 
 
-def run_import(catalog: Catalog, window: Window, target: Agent, options: Options, *, dry_run: bool) -> ImportResult:
+def run_import(
+    catalog: Catalog, source: Source | Session, target: Agent, options: Options, *, dry_run: bool
+) -> ImportResult:
+    hints = []
+    window = read_window(catalog.agents, source, options)
+    if options.mode == "compact" and window.has_only_tools:
+        hints.append("The session has tool calls but no words, so it was carried in strict mode.")
+        options = replace(options, mode="strict")
+        window = read_window(catalog.agents, source, options)
     env, info, writer = catalog.env, window.info, writer_of(catalog, target)
     _check_turns(window, options)
     source_label = catalog.agents[info.agent].label if info.agent in catalog.agents else info.agent
@@ -48,7 +56,7 @@ def run_import(catalog: Catalog, window: Window, target: Agent, options: Options
     ledger = Ledger(env)
     fingerprint = _fingerprint(info, target, options)
     plan = writer.plan(draft, env)
-    hints = list(plan.hints)
+    hints += plan.hints
     pointer = _reusable_copy(ledger, fingerprint, target, replace(env, cwd=options.cwd), options)
     reused = pointer is not None
     pointer = pointer or Pointer(
@@ -58,7 +66,7 @@ def run_import(catalog: Catalog, window: Window, target: Agent, options: Options
         cwd=str(options.cwd),
         source=info.ref,
         fingerprint=fingerprint,
-        last_said=max(time for entry, time in draft.timed_entries() if entry.is_said and entry.role != "harness"),
+        last_move=max(time for entry, time in draft.timed_entries() if entry.is_move and entry.role != "harness"),
     )
     if not dry_run:
         hints += [] if reused else _apply(plan.changes, target)
@@ -110,8 +118,10 @@ def _reusable_copy(
     for source in Catalog(env, [target]).listing().sources:
         if source.id == pointer.id:
             with suppress(SessionImportError):
-                copy = read_window(target, source, replace(options, mode="compact", turns=1, at_turn=None)).info
-                if copy.updated == pointer.last_said and not copy.archived:
+                copy = read_window(
+                    {target.name: target}, source, replace(options, mode="compact", turns=1, at_turn=None)
+                ).info
+                if copy.updated == pointer.last_move and not copy.archived:
                     return replace(pointer, path=source.path)
     return None
 

@@ -6,7 +6,7 @@ of the latest turns alone. Where those turn out to be the wrong ones, as with `-
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -14,8 +14,8 @@ from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.kit.reading import Reading
 from session_import.errors import SessionImportError
 from session_import.importing.options import Options
-from session_import.loading import describe, said_at_ends, stream, turns_of
-from session_import.model import Entry, Problem, Session, SessionInfo, Summary, Text
+from session_import.loading import describe, moves_at_ends, stream, turns_of
+from session_import.model import Entry, Problem, Session, SessionInfo, Summary, Text, ToolCall
 from session_import.transforms.branch import live_branch, split_turns
 from session_import.transforms.budget import BYTES_PER_TOKEN
 
@@ -35,30 +35,45 @@ class Window(Struct, frozen=True):
     abandoned: int
     problems: tuple[Problem, ...]
 
+    @property
+    def has_only_tools(self) -> bool:
+        entries = [entry for turn in self.turns for entry in turn]
+        return bool(entries) and not any(entry.role == "user" or entry.text for entry in entries)
+
 
 class _Outline(Struct, gc=False):
     id: str
     parent: str | None
     opens_turn: bool
-    is_said: bool
+    is_move: bool
     said_chars: int
     has_summary: bool
 
 
 def _outline(entry: Entry) -> _Outline:
-    said_chars, has_summary = 0, False
+    said_chars, has_summary, has_call = 0, False, False
     for block in entry.blocks:
         if type(block) is Text:
             said_chars += len(block.text)
+        elif type(block) is ToolCall:
+            has_call = True
         elif type(block) is Summary:
             has_summary = True
     is_user = entry.role == "user"
     return _Outline(
-        entry.id, entry.parent, is_user and not entry.midturn, is_user or said_chars > 0, said_chars, has_summary
+        entry.id,
+        entry.parent,
+        is_user and not entry.midturn,
+        is_user or has_call or said_chars > 0,
+        said_chars,
+        has_summary,
     )
 
 
-def read_window(agent: Agent, source: Source, options: Options) -> Window:
+def read_window(agents: Mapping[str, Agent], source: Source | Session, options: Options) -> Window:
+    if isinstance(source, Session):
+        return _window_of(source, options)
+    agent = agents[source.agent]
     full = options.mode != "compact"
     reading = Reading(source, full=full)
     outlines, held = _first_pass(stream(agent, reading), options)
@@ -76,7 +91,7 @@ def read_window(agent: Agent, source: Source, options: Options) -> Window:
     return _choose(outlines, turns, options, fetch, lambda said: describe(reading, len(turns), said), reading.problems)
 
 
-def window_of(session: Session, options: Options) -> Window:
+def _window_of(session: Session, options: Options) -> Window:
     outlines = list(map(_outline, session.entries))
     turns = split_turns(live_branch(outlines, session.leaf)[0])
     entries = {entry.id: entry for entry in reversed(session.entries)}
@@ -100,7 +115,7 @@ def _first_pass(entries: Iterable[Entry], options: Options) -> tuple[list[_Outli
             turn, turn_chars, recent_chars = [], 0, recent_chars + turn_chars
             while len(recent) > max_turns or recent_chars - recent[0][1] > max_chars:
                 recent_chars -= recent.popleft()[1]
-        if outline.has_summary or (prompts <= 1 and outline.is_said):
+        if outline.has_summary or (prompts <= 1 and outline.is_move):
             pinned.append(entry)
         turn.append(entry)
         turn_chars += outline.said_chars
@@ -116,16 +131,16 @@ def _choose(
     describe_by: Callable[[list[Entry]], SessionInfo],
     problems: tuple[Problem, ...],
 ) -> Window:
-    ends = said_at_ends(turns)
-    abandoned = len({node.id for node in outlines if node.is_said}) - sum(
-        node.is_said for turn in turns for node in turn
+    ends = moves_at_ends(turns)
+    abandoned = len({node.id for node in outlines if node.said_chars}) - sum(
+        node.said_chars > 0 for turn in turns for node in turn
     )
     turns = turns[: options.at_turn]
     start = _first_turn_that_can_fit(turns, options)
     summaries = [node for turn in turns for node in turn if node.has_summary][-1:]
     opening = turns[0] if turns else []
     first_prompt = [node for node in opening if node.opens_turn]
-    first_word = next((node for node in opening if node.is_said or node.has_summary), None)
+    first_word = next((node for node in opening if node.is_move or node.has_summary), None)
 
     entries = fetch([*ends, *summaries, *first_prompt, *(node for turn in turns[start:] for node in turn)])
     summary_blocks = [block for node in summaries for block in entries[node.id].blocks if isinstance(block, Summary)]

@@ -174,7 +174,7 @@ class Finder:
         source_of: dict[str, str] = {}
         for pointer in self._imports:
             row = listed.get(pointer.ref)
-            if row and pointer.source in listed and row.updated == pointer.last_said.timestamp():
+            if row and pointer.source in listed and row.updated == pointer.last_move.timestamp():
                 source_of[pointer.ref] = source_of.get(pointer.source, pointer.source)
         for copy, source in source_of.items():
             copies[source].append(copy)

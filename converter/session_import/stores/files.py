@@ -52,7 +52,11 @@ def _walk(folder: str, suffixes: tuple[str, ...], depth: int) -> Iterator[File |
         return
     for child in children:
         try:
-            if child.name.endswith(suffixes) and S_ISREG((status := child.stat()).st_mode):
+            if not child.name.isascii() and child.name != (
+                readable := os.fsencode(child.name).decode(errors="replace")
+            ):
+                yield Problem("unreadable_store", f"skipped {readable!r}, whose name is not UTF-8", folder)
+            elif child.name.endswith(suffixes) and S_ISREG((status := child.stat()).st_mode):
                 yield File(child.path, child.name, _stamp(status))
             elif depth and child.is_dir():
                 yield from _walk(child.path, suffixes, depth - 1)

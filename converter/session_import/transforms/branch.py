@@ -12,7 +12,7 @@ class Node(Protocol):
     @property
     def opens_turn(self) -> bool: ...
     @property
-    def is_said(self) -> bool: ...
+    def is_move(self) -> bool: ...
 
 
 N = TypeVar("N", bound=Node)
@@ -48,7 +48,7 @@ def live_branch(nodes: Sequence[N], leaf: str | None) -> tuple[list[N], int]:
 
 
 def split_turns(branch: Sequence[N]) -> list[list[N]]:
-    """What comes before the first prompt belongs to the first turn. A branch with nothing said has no turns."""
+    """What comes before the first prompt belongs to the first turn. A branch with no move has no turns."""
     turns: list[list[N]] = [[]]
     prompted = False
     for node in branch:
@@ -57,4 +57,4 @@ def split_turns(branch: Sequence[N]) -> list[list[N]]:
                 turns.append([])
             prompted = True
         turns[-1].append(node)
-    return turns if prompted or any(node.is_said for node in branch) else []
+    return turns if prompted or any(node.is_move for node in branch) else []

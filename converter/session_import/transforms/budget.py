@@ -102,7 +102,7 @@ def _without_output(entry: Entry) -> Entry:
 
 def _steps_to_cut(turn: list[Entry], size: Size, limit: Size) -> set[int]:
     """Positions of the earliest entries that have to go. A result goes when its call does."""
-    replies = [position for position, entry in enumerate(turn) if entry.role == "assistant" and entry.is_said]
+    replies = [position for position, entry in enumerate(turn) if entry.role == "assistant" and entry.text]
     cut: set[int] = set()
     cut_calls: set[str] = set()
     kept_calls: set[str] = set()

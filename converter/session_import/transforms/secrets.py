@@ -52,7 +52,9 @@ _ASSIGNMENT = re.compile(
 )
 _NAME_START = re.compile(rb"[\w-]*\Z")
 _SECRET_KEY_NAME = re.compile(rb"(?:api|access|private|secret|signing|encryption|auth|master|account|app)[_-]?\Z")
-_STAND_IN = re.compile(rb"[$%<{\[]|.*(?:\$\{|\{\{|\.\.\.)|(.)\1*\Z|your[_ -]|(?:password|secret|token)\Z", re.I)
+_STAND_IN = re.compile(
+    rb"[$%<{\[]|.*(?:\$\{|\{\{|\.\.\.)|(.)\1*\Z|[^\w\x80-\xff]*\Z|your[_ -]|(?:password|secret|token)\Z", re.I
+)
 _CODE = re.compile(
     rb"[*&!@-]*[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?:.]?\Z|[/~.]|.*(?:pass|pwd|secret|token|key)", re.I
 )

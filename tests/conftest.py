@@ -1,0 +1,34 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support import Home
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _throwaway_environment(tmp_path_factory, monkeypatch):
+    """No test sees the real home, or a variable that leads to a real store."""
+    needed = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "PYTEST_CURRENT_TEST") if name in os.environ}
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    unused_home = str(tmp_path_factory.mktemp("home"))
+    for name, value in {**needed, "HOME": unused_home, "USERPROFILE": unused_home}.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def lab_home():
+    """Outside /tmp, where Codex objects to a home."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp", ignore_cleanup_errors=True) as folder:
+        yield Home(Path(folder) / "home")
