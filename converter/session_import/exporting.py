@@ -47,7 +47,10 @@ def is_export(path: Path) -> bool:
 
 def read_export(path: Path) -> Session:
     try:
-        return decode(msgspec.json.Decoder(Session), path.read_bytes())
+        session = decode(msgspec.json.Decoder(Session), path.read_bytes())
+        if session.leaf is not None and all(entry.id != session.leaf for entry in session.entries):
+            raise msgspec.ValidationError("its leaf names no entry")
     except (OSError, *UNDECODABLE) as error:
         message = f"Cannot use the export {path}: {reason(error)}. For details: session-import validate {path}"
         raise SessionImportError("invalid_export", message) from error
+    return session

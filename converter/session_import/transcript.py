@@ -59,7 +59,9 @@ def messages(session: Session, *, tools: bool = False, everything: bool = False)
         turn = turn_of.get(entry.id)
         said: list[str] = []
         for block in entry.blocks:
-            if isinstance(block, Text | Image):
+            if isinstance(block, Text) and entry.role != "user":
+                yield Message(entry.role, block.text, turn, time=entry.time)
+            elif isinstance(block, Text | Image):  # the parts of a prompt are one message
                 said.append(block.text if isinstance(block, Text) else _image_note(block))
             elif everything or (tools and isinstance(block, ToolCall | ToolResult)):
                 if said:

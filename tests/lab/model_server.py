@@ -445,7 +445,7 @@ class Handler(BaseHTTPRequestHandler):
         if not (req.body.get("stream") or "streamGenerateContent" in path):
             return self.send(200, json.dumps(whole))
         frames = [(f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events]
-        self.send(200, "".join(frames) + ("data: [DONE]\n\n" if req.api == "chat" else ""), "text/event-stream")
+        return self.send(200, "".join(frames) + ("data: [DONE]\n\n" if req.api == "chat" else ""), "text/event-stream")
 
 
 class ModelServer(ThreadingHTTPServer):

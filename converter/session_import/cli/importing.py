@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from session_import.cli.options import AsJson, FromAgent, NoRedact, Roots, history_for, query_of
-from session_import.cli.output import console, from_home, glyph, one_line, print_json, print_problems, tell
+from session_import.cli.output import (
+    console,
+    from_home,
+    glyph,
+    one_line,
+    print_fields,
+    print_json,
+    print_problems,
+    tell,
+)
 from session_import.config import Mode
 from session_import.errors import SessionImportError
 from session_import.history import History, Ref
@@ -161,8 +170,6 @@ def _chosen(history: History, words: list[str], agent: str | None, *, may_ask: b
 
 
 def _print_report(result: "ImportResult", *, opening: bool) -> None:
-    from rich.table import Table
-
     target, turns = result.target, result.turns
     verb = "Would import" if result.dry_run and not result.reused else "Imported"
     headline = f"{verb} to {target.agent}:{target.id}" if not result.dry_run else f"{verb} to {target.agent}"
@@ -178,12 +185,7 @@ def _print_report(result: "ImportResult", *, opening: bool) -> None:
     ]
     if not (opening or result.dry_run):
         rows.append(("next", "session-import open"))
-    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
-    table.add_column(style="dim")
-    table.add_column(overflow="fold")
-    for name, value in rows:
-        table.add_row(name, one_line(value))
-    console().print(table, soft_wrap=False)
+    print_fields(rows)
     print_problems(result.problems)
 
 

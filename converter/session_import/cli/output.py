@@ -82,6 +82,18 @@ def print_json(result: object) -> None:
     sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
 
 
+def print_fields(fields: Iterable[tuple[str, str]]) -> None:
+    """Short names with their values. A path is never broken, so that it can be copied."""
+    import textwrap
+
+    from rich.text import Text
+
+    width = max(20, console().width - 9)
+    for name, value in fields:
+        lines = textwrap.wrap(one_line(value), width, break_long_words=False, break_on_hyphens=False)
+        console().print(Text.assemble((f"  {name:7}", "dim"), "\n         ".join(lines)))
+
+
 def tell(message: str) -> None:
     print(plain(message), file=sys.stderr)
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import questionary
 
-from session_import.cli.output import from_home, glyph, marker, one_line, print_problems
+from session_import.cli.output import console, from_home, glyph, marker, one_line, print_problems
 from session_import.cli.session_list import SessionList
 from session_import.config import Mode
 from session_import.errors import SessionImportError
@@ -33,7 +33,8 @@ def pick_session(history: History, words: str = "", agents: Collection[str] = ()
         return cast(Hit, SessionList(history, finder, words).question().unsafe_ask())
 
     hit = history.with_finder(ask, agents)
-    questionary.print(f"? Session {one_line(hit.short_ref)}  {one_line(hit.title or '')}"[:78], style="bold")
+    answer = f"? Session {hit.short_ref}  {hit.title or ''}"
+    console().print(one_line(answer), style="bold", no_wrap=True, overflow="ellipsis", soft_wrap=False)
     return hit
 
 
