@@ -3,9 +3,9 @@ import os
 import subprocess
 
 import pytest
-from support import COMMAND, ROOT
 
 from session_import import __version__
+from support import COMMAND, ROOT
 
 FIRST = "aaaaaaaa-1111-4111-8111-111111111111"
 SECOND = "aaaaaaaa-2222-4222-8222-222222222222"

@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from generate_schemas import FOLDER, schema_files
 from jsonschema import Draft202012Validator
-from support import Home, recordings, said
 
+from generate_schemas import FOLDER, schema_files
 from session_import import SessionImportError, to_json, validate
+from support import Home, recordings, said
 
 
 @pytest.fixture

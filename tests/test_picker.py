@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+
 from real_agents import Screen
 
 pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+
 from real_agents import Screen, lab, session_import
 from support import PUBLIC_SAMPLES
 
