@@ -16,13 +16,14 @@ T = TypeVar("T")
 MAX_LINE_BYTES = 128 << 20
 MAX_FILE_BYTES = 8 << 30
 
+_COMPRESSED = (".zst", ".zstd")
 _BUFFER_BYTES = 1 << 18
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_FALSE_STARTS = 200
 
 
 def open_bytes(path: str) -> IO[bytes]:
-    if path.endswith((".zst", ".zstd")):
+    if path.endswith(_COMPRESSED):
         from session_import.stores.zstd import ZstdFile
 
         return cast(IO[bytes], ZstdFile(path))
@@ -66,7 +67,7 @@ def read_records(
                 raise SessionImportError(
                     "too_large", f"{path} holds over {MAX_FILE_BYTES >> 30} GiB, which is the limit."
                 )
-    except _stream_errors(file) as error:
+    except _stream_errors(path) as error:
         report(Problem("damaged_line", f"the compressed data breaks off here: {error}", path, number + 1))
 
 
@@ -92,10 +93,12 @@ def encode_lines(records: Iterable[object]) -> Iterator[bytes]:
         yield line + b"\n"
 
 
-def _stream_errors(file: IO[bytes]) -> tuple[type[Exception], ...]:
-    from session_import.stores.zstd import ZstdError, ZstdFile
+def _stream_errors(path: str) -> tuple[type[Exception], ...]:
+    if not path.endswith(_COMPRESSED):
+        return ()
+    from session_import.stores.zstd import ZstdError
 
-    return (EOFError, ZstdError) if isinstance(file, ZstdFile) else ()
+    return EOFError, ZstdError
 
 
 def _salvage(line: bytes, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], str | None]:
@@ -107,9 +110,10 @@ def _salvage(line: bytes, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], 
     except RecursionError:
         return [], "skipped a line that is nested too deeply"
     except msgspec.ValidationError as error:
-        return [], f"skipped a record of an unexpected shape: {error}"
+        # Half a record with a whole one after it can fail this way too, before the JSON is seen to be broken.
+        fault = f"skipped a record of an unexpected shape: {error}"
     except msgspec.DecodeError:
-        pass
+        fault = "skipped a line that is not JSON" if line.endswith(b"\n") else "skipped an unfinished last line"
     records = []
     for piece in _whole_objects(line.decode("utf-8-sig", "replace").replace("\0", "").strip()):
         try:
@@ -118,7 +122,7 @@ def _salvage(line: bytes, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], 
             continue
     if records:
         return records, f"recovered {len(records)} whole record(s) from a damaged line"
-    return [], "skipped a line that is not JSON" if line.endswith(b"\n") else "skipped an unfinished last line"
+    return [], fault
 
 
 def _whole_objects(text: str) -> list[str]:

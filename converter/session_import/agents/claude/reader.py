@@ -7,7 +7,16 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from session_import.agents.claude import results, user_text
-from session_import.agents.claude.records import RECORD, Attachment, Message, Record, Sender
+from session_import.agents.claude.records import (
+    RECORD,
+    Attachment,
+    Compaction,
+    Message,
+    Preserved,
+    PreservedSegment,
+    Record,
+    Sender,
+)
 from session_import.agents.claude.tools import TOOLS
 from session_import.agents.claude.tree import Tree
 from session_import.agents.kit.anthropic import Part, image_of, parts_of, reply_blocks, usage_of
@@ -42,7 +51,7 @@ class Reader:
         # A command counts as said only if it draws a reply, so it and what follows wait for the verdict.
         waiting: list[Entry] = []
         for entry in self._all_entries():
-            kind = _injected_kind(entry) if entry.role == "harness" else None
+            kind = _injected_kind(entry.blocks) if entry.role == "harness" else None
             if waiting and (
                 entry.role in ("user", "assistant") or kind in (user_text.COMMAND, user_text.COMMAND_OUTPUT)
             ):
@@ -95,17 +104,24 @@ class Reader:
     def _known_parent(self, record: Record) -> str | None:
         tree, parent = self._tree, record.parent_uuid
         if record.subtype == "compact_boundary":
-            # The messages that a compaction preserved are live, although no stored link may reach them.
-            ends = [parent, record.logical_parent_uuid]
-            if kept := record.compact_metadata:
-                ends += kept.preserved_messages.uuids if kept.preserved_messages else []
-                ends += [kept.preserved_segment.tail_uuid] if kept.preserved_segment else []
-            return tree.latest_of(ends) or tree.newest
+            return self._end_before_compaction(record)
         if not parent or parent in tree:
             return parent or None
         if tree.newest:
             self._reading.report("broken_link", f"the parent of record {record.uuid} is missing; used the one before")
         return tree.newest
+
+    def _end_before_compaction(self, boundary: Record) -> str | None:
+        """What a compaction preserved or summarised is live, although no stored link may reach it."""
+        kept = boundary.compact_metadata or Compaction()
+        messages, segment = kept.preserved_messages or Preserved(), kept.preserved_segment or PreservedSegment()
+        end = self._tree.latest_of(
+            [boundary.parent_uuid, boundary.logical_parent_uuid, *messages.uuids, segment.tail_uuid]
+        )
+        if end and boundary.uuid in (messages.anchor_uuid, segment.anchor_uuid):
+            # "Summarize from here" preserves the start, so the summarised turns are those that follow it.
+            return self._tree.newest_descendant(end)
+        return end or self._tree.newest
 
     def _reply(self, uuid: str, parent: str | None, record: Record, message: Message, origin: Origin) -> Entry:
         blocks, model, time = reply_blocks(message.content, TOOLS), message.model, moment(record.timestamp)
@@ -130,7 +146,9 @@ class Reader:
         if not outputs:
             blocks = self._user_blocks(record, parts)
             role = user_role(blocks)
-            link = self._tree.start_step if role == "user" else self._tree.add_other
+            # A rewind can go back to before a command, as to before a prompt.
+            is_input = role == "user" or _injected_kind(blocks) == user_text.COMMAND
+            link = self._tree.start_step if is_input else self._tree.add_other
             return [Entry(uuid, link(uuid, parent), role, blocks, time, origin)]
 
         blocks = tuple([results.tool_result(part, self._reading) for part in outputs])
@@ -168,7 +186,12 @@ class Reader:
             blocks = (Injected(record.subtype or record.type, _text_of(record.content)),)
         else:
             blocks = (Unknown(record.type),)
-        parent = self._tree.add_other(uuid, parent)
+        if role == "user":
+            parent = self._tree.start_step(uuid, parent)
+        elif record.type == "progress":  # it hangs off its call, however long ago that was
+            parent = self._tree.add_result(uuid, parent)
+        else:
+            parent = self._tree.add_other(uuid, parent)
         return Entry(uuid, parent, role, blocks, moment(record.timestamp), origin, midturn=role == "user")
 
     def _finish(self) -> None:
@@ -206,7 +229,16 @@ def _blocks_from(sender: Sender | str | None, parts: list[Part]) -> tuple[Block,
     kind = sender.kind if isinstance(sender, Sender) else None
     if kind and kind != "human":
         return tuple(Injected(kind, block.text) if isinstance(block, Text) else block for block in blocks)
+    if kind or (len(blocks) > 1 and user_role(blocks) == "user"):
+        return _with_command_said(blocks)
     return tuple(blocks)
+
+
+def _with_command_said(blocks: list[Block]) -> tuple[Block, ...]:
+    """A command that was meant for the model counts even if no reply came, as when the quota has run out."""
+    return tuple(
+        [Text(block.text) if type(block) is Injected and block.kind == user_text.COMMAND else block for block in blocks]
+    )
 
 
 def _queued_blocks(queued: Attachment) -> tuple[Block, ...]:
@@ -222,8 +254,8 @@ def _text_of(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
-def _injected_kind(entry: Entry) -> str | None:
-    last = entry.blocks[-1] if entry.blocks else None
+def _injected_kind(blocks: tuple[Block, ...]) -> str | None:
+    last = blocks[-1] if blocks else None
     return last.kind if isinstance(last, Injected) else None
 
 

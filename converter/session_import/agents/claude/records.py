@@ -28,12 +28,14 @@ class Attachment(Struct, rename="camel", gc=False):
     is_meta: bool | None = None
 
 
-class Preserved(Struct, gc=False):
+class Preserved(Struct, rename="camel", gc=False):
     uuids: list[str] = []
+    anchor_uuid: str | None = None
 
 
 class PreservedSegment(Struct, rename="camel", gc=False):
     tail_uuid: str | None = None
+    anchor_uuid: str | None = None
 
 
 class Compaction(Struct, rename="camel", gc=False):

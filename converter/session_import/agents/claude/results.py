@@ -8,6 +8,7 @@ import msgspec
 
 from session_import.agents.claude.records import Record
 from session_import.agents.kit.anthropic import Part, output_of
+from session_import.agents.kit.blocks import answered
 from session_import.agents.kit.reading import Reading
 from session_import.errors import reason
 from session_import.model import ToolResult
@@ -23,8 +24,13 @@ _AFTER_REFUSAL = "\n\nNote: The user's next message may contain"
 _REMINDER = "<system-reminder>"
 
 
+class _Annotation(msgspec.Struct):
+    notes: str | None = None
+
+
 class _Answers(msgspec.Struct):
     answers: dict[str, Any] = {}
+    annotations: dict[str, _Annotation] | None = None
 
 
 _ANSWERS = msgspec.json.Decoder(_Answers)
@@ -51,10 +57,14 @@ def refusal_words(record: Record, part: Part) -> str | None:
 
 def answers(record: Record) -> str | None:
     try:
-        given = decode(_ANSWERS, record.tool_use_result).answers
+        given = decode(_ANSWERS, record.tool_use_result)
     except UNDECODABLE:
         return None
-    return "\n\n".join(f"> {question}\n{answer}" for question, answer in given.items())
+    notes = {question: annotation.notes for question, annotation in (given.annotations or {}).items()}
+    return "\n\n".join(
+        answered(question, answer if isinstance(answer, list) else [answer], notes.get(question))
+        for question, answer in given.answers.items()
+    )
 
 
 def _whole_output(name: str, reading: Reading) -> str | None:

@@ -1,22 +1,32 @@
 """Following a rewound or forked thread back through the files that it continues."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 import msgspec
 
-from session_import.agents.codex.records import Header
+from session_import.agents.codex.records import BARE_ITEM, LINE, Header, Line
 from session_import.agents.codex.store import find_rollout
 from session_import.agents.kit.reading import Reading
+from session_import.model import Origin
 from session_import.stores.jsonl import first_records
 
 
 def header_of(path: str) -> Header:
     """The first `session_meta` is the file's own; a second one is a copy of its parent's."""
     for record in first_records(path, 1):
-        if record.get("type") == "session_meta":
-            try:
+        with suppress(msgspec.ValidationError):
+            if record.get("type") == "session_meta":
                 return msgspec.convert(record.get("payload"), Header)
-            except msgspec.ValidationError:
-                break
+            if "type" not in record and "id" in record:
+                return msgspec.convert({**record, "bare": True}, Header)
     return Header()
+
+
+def lines_of(reading: Reading, path: str, header: Header) -> Iterator[tuple[Line, Origin]]:
+    if not header.bare:
+        return reading.records(LINE, path)
+    return ((Line("response_item", item), origin) for item, origin in reading.records(BARE_ITEM, path) if item.type)
 
 
 def files_of(reading: Reading, header: Header) -> list[tuple[str, int | None]]:

@@ -4,17 +4,16 @@ Codex stores all twice: as a `response_item` for the model and as an `event_msg`
 are taken from the first. A message under the user's role was typed only if the screen's event follows it.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from session_import.agents.codex import tools
-from session_import.agents.codex.history import files_of, header_of
-from session_import.agents.codex.records import LINE, TOKEN_INFO, Header, Item, Line, Part, Payload, text_of
+from session_import.agents.codex import tools, user_text
+from session_import.agents.codex.history import files_of, header_of, lines_of
+from session_import.agents.codex.records import TOKEN_INFO, Header, Item, Line, Payload, text_of
 from session_import.agents.codex.store import ARCHIVE, rollout_id
-from session_import.agents.kit.blocks import image_from_url, typed, user_role
+from session_import.agents.kit.blocks import typed, user_role
 from session_import.agents.kit.reading import Reading, moment
 from session_import.model import (
     Block,
@@ -40,11 +39,6 @@ _BOOKKEEPING = frozenset(
     }
 )
 _SUMMARY_PREFACE = "Another language model started to solve"
-_EDITOR_CONTEXT = re.compile(
-    r"\s*(# (?:Context from my IDE setup|Files mentioned by the user):.*?)## My request for Codex:\s*", re.S
-)
-_IMAGE_FRAME = re.compile(r"</?image(?: name=.*)?>")
-_LABEL = re.compile(r"\s*<([\w ]+)[>\s]|# (AGENTS\.md) instructions")
 
 
 class Reader:
@@ -54,12 +48,13 @@ class Reader:
         #: Entries that are made but not yet handed out. The last reply waits here in case it is a summary.
         self._ready: list[Entry] = []
         self._leaf: str | None = None
-        self._leaf_before_turn: list[str | None] = []
+        self._leaf_before_prompt: list[str | None] = []
         self._model: str | None = None
-        self._in_task = self._task_has_prompt = False
+        self._in_task = self._task_has_prompt = self._has_events = self._marks_summaries = False
         self._unconfirmed: tuple[Payload, Line, Origin, str] | None = None
         self._prompt_shown_first: str | None = None
         self._open_calls: set[str] = set()
+        self._questions: dict[str, ToolCall] = {}
         self._script: tuple[ToolCall, list[ToolResult]] | None = None
         self._last_tokens = b""
 
@@ -70,7 +65,7 @@ class Reader:
         first_own = header.subagent_history_start_ordinal or 0
         for path, end in files_of(reading, header):
             file_tag = rollout_id(path)[-6:]
-            for number, (line, origin) in enumerate(reading.records(LINE, path)):
+            for number, (line, origin) in enumerate(lines_of(reading, path, header)):
                 if line.ordinal is not None:
                     if end is not None and line.ordinal >= end:
                         break
@@ -124,34 +119,28 @@ class Reader:
             current = self._line, self._origin, self._place
             payload, self._line, self._origin, self._place = self._unconfirmed
             self._unconfirmed = None
-            self._message_without_event(payload)
+            self._user_entry(user_text.blocks_without_event(payload, events_expected=self._has_events))
             self._line, self._origin, self._place = current
 
     def _message(self, payload: Payload) -> None:
         text = text_of(payload.content)
         if payload.role == "assistant":
-            metadata = self._line.metadata
-            if text.strip() and not (isinstance(metadata, dict) and metadata.get("compaction_output")):
+            self._prompt_shown_first = None
+            if text.strip() and not self._is_compaction_output():
                 self._add("assistant", Text(text))
         elif payload.role != "user":
             self._add("harness", *(read_note(text) or [Injected(payload.role or "message", text)]))
-        elif text != self._prompt_shown_first:
+        elif text == self._prompt_shown_first:
+            self._prompt_shown_first = None
+        else:
             self._settle()
             self._unconfirmed = payload, self._line, self._origin, self._place
-        self._prompt_shown_first = None
 
-    def _message_without_event(self, payload: Payload) -> None:
-        parts = [Part("input_text", payload.content)] if isinstance(payload.content, str) else payload.content or []
-        kinds = (payload.labels and payload.labels.content_item_kinds) or []
-        if kinds and all(kind in ("user.text", "user.image") for kind in kinds) and not _LABEL.match(text_of(parts)):
-            # Codex labelled it as typed, so its event was lost.
-            self._prompt(text_of([part for part in parts if not _IMAGE_FRAME.fullmatch(part.text or "")]), parts)
-            return
-        blocks: list[Block] = []
-        for text in filter(None, (part.text for part in parts)):
-            label = _LABEL.match(text)
-            blocks += read_note(text) or [Injected(label[1] or label[2] if label else "context", text)]
-        self._append("harness", tuple(blocks))
+    def _is_compaction_output(self) -> bool:
+        metadata = self._line.metadata
+        marked = isinstance(metadata, dict) and bool(metadata.get("compaction_output"))
+        self._marks_summaries |= marked
+        return marked
 
     def _prompt_event(self, text: str) -> None:
         held, self._unconfirmed = self._unconfirmed, None
@@ -161,21 +150,17 @@ class Reader:
         if parts is None:
             self._prompt_shown_first = text
         self._settle()
-        self._prompt(text, parts if isinstance(parts, list) else [])
+        self._has_events = True
+        self._user_entry(user_text.prompt_blocks(text, parts if isinstance(parts, list) else []))
 
-    def _prompt(self, text: str, parts: list[Part]) -> None:
-        blocks: list[Block] = []
-        if context := _EDITOR_CONTEXT.match(text):
-            blocks.append(Injected("editor_context", context[1]))
-            text = text[context.end() :]
-        blocks += typed(text)
-        blocks += [image_from_url(part.image_url) or Unknown(part.type) for part in parts if part.image_url]
+    def _user_entry(self, blocks: tuple[Block, ...]) -> None:
         role = user_role(blocks)
         steering = role == "user" and self._in_task and self._task_has_prompt
-        if role == "user" and not steering:
-            self._leaf_before_turn.append(self._leaf)
+        if role == "user":
+            # A rollback counts prompts, those that steer a turn included.
+            self._leaf_before_prompt.append(self._leaf)
             self._task_has_prompt = True
-        self._append(role, tuple(blocks), steering)
+        self._append(role, blocks, steering)
 
     def _user_message(self, payload: Payload) -> None:
         if isinstance(payload.message, str):
@@ -192,14 +177,15 @@ class Reader:
             self._append("tool", pair[1:])
 
     def _reasoning(self, payload: Payload) -> None:
-        metadata = self._line.metadata
         text = text_of(payload.summary) or text_of(payload.content)
-        if text and not (isinstance(metadata, dict) and metadata.get("compaction_output")):
+        if text and not self._is_compaction_output():
             self._add("assistant", Reasoning(text))
 
     def _call(self, payload: Payload) -> None:
         call = tools.tool_call(payload)
         self._open_calls.add(call.id)
+        if call.name == tools.QUESTION_TOOL:
+            self._questions[call.id] = call
         if payload.type == "custom_tool_call" and call.name == "exec":
             self._settle()
             self._script = call, []
@@ -210,7 +196,8 @@ class Reader:
         call_id = payload.call_id or ""
         self._open_calls.discard(call_id)
         script = self._script if self._script and self._script[0].id == call_id else None
-        if not (self._reading.full or script):
+        question = self._questions.pop(call_id, None)
+        if not (self._reading.full or script or question):
             self._add("tool", ToolResult(call_id, ""))
             return
         result = tools.tool_result(call_id, tools.output_parts(payload))
@@ -223,6 +210,8 @@ class Reader:
             self._script = None  # its calls, which are entries already, say it all
         else:
             self._add("tool", result)
+        if question and (words := tools.answers(question, result.text)):
+            self._append("user", (Text(words),), midturn=True)
 
     def _mail(self, payload: Payload) -> None:
         """Mail between agents: a subagent's task, or its answer to the parent."""
@@ -232,7 +221,7 @@ class Reader:
             sealed = "".join(part.encrypted_content or "" for part in parts)
             # A provider that does not encrypt leaves plain words there.
             self._settle()
-            self._prompt(body or (sealed if " " in sealed else ""), [])
+            self._user_entry(typed(body or (sealed if " " in sealed else "")))
         else:
             self._add("harness", Injected("agent_message", heading), *([ToolResult("", body)] if body else []))
 
@@ -243,7 +232,12 @@ class Reader:
         # Older versions store the summary as a reply too, with no mark on it.
         for position in range(max(0, len(self._ready) - 2), len(self._ready)):
             entry = self._ready[position]
-            if entry.role == "assistant" and summary and entry.text.strip() == summary.strip():
+            if (
+                entry.role == "assistant"
+                and summary
+                and not self._marks_summaries
+                and entry.text.strip() == summary.strip()
+            ):
                 self._ready[position] = replace(entry, role="harness", blocks=(), model=None)
         self._add("harness", Summary(summary) if summary.strip() else Injected("compaction"))
 
@@ -261,8 +255,8 @@ class Reader:
 
     def _rolled_back(self, payload: Payload) -> None:
         self._settle()
-        for _ in range(min(payload.num_turns or 0, len(self._leaf_before_turn))):
-            self._leaf = self._leaf_before_turn.pop()
+        for _ in range(min(payload.num_turns or 0, len(self._leaf_before_prompt))):
+            self._leaf = self._leaf_before_prompt.pop()
 
     def _token_count(self, payload: Payload) -> None:
         """The count comes after its reply, and again unchanged whenever the rate limits are refreshed."""

@@ -84,6 +84,8 @@ class Header(Struct):
     parent_thread_id: str | None = None
     history_base: HistoryBase | None = None
     subagent_history_start_ordinal: int | None = None
+    #: The earliest versions wrote the header and the model's items with no line around them, and no events.
+    bare: bool = False
 
 
 class Tokens(Struct, gc=False):
@@ -99,6 +101,7 @@ class TokenInfo(Struct, gc=False):
 
 
 LINE = msgspec.json.Decoder(Line)
+BARE_ITEM = msgspec.json.Decoder(Payload)
 TOKEN_INFO = msgspec.json.Decoder(TokenInfo)
 
 

@@ -7,16 +7,18 @@ from typing import Any
 import msgspec
 
 from session_import.agents.codex.records import Item, Part, Payload
-from session_import.agents.kit.blocks import call_input, image_from_url
+from session_import.agents.kit.blocks import answered, call_input, image_from_url
 from session_import.model import Action, ChangeFiles, Shell, ToolCall, ToolResult, WriteFile
 from session_import.stores.decoding import UNDECODABLE, decode
+
+QUESTION_TOOL = "request_user_input"
 
 _SHELL_TOOLS = {"exec_command": "cmd", "shell_command": "command", "shell": "command", "local_shell_call": "command"}
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _FRAME_LINE = (
     r"Chunk ID: .*|Wall time.*|Original token count: .*|Total output lines: .*|Script completed"
     r"|(?P<failed>Script failed)|(?:Exit code: |Process exited with code )(?P<exit_code>-?\d{1,10})"
-    r"|(?P<running>Process running with session ID \d+)"
+    r"|(?P<running>(?:Process running with session|Script running with cell) ID \d+)"
 )
 _FRAME = re.compile(rf"(?:(?:{_FRAME_LINE})\n){{1,6}}(?:Output:\n?|(?=aborted by user))")
 
@@ -30,6 +32,15 @@ class _FramedAsJson(msgspec.Struct):
     metadata: _ExitCode
 
 
+class _Answer(msgspec.Struct):
+    answers: list[str] = []
+
+
+class _Answers(msgspec.Struct):
+    answers: dict[str, _Answer]
+
+
+_ANSWERS = msgspec.json.Decoder(_Answers)
 _OUTPUT: msgspec.json.Decoder[str | list[Part]] = msgspec.json.Decoder(str | list[Part])
 _FRAMED_AS_JSON = msgspec.json.Decoder(_FramedAsJson)
 
@@ -94,6 +105,25 @@ def tool_result(call_id: str, parts: list[Part]) -> ToolResult:
             pass
     is_error = failed or bool(exit_code) or text.startswith(("aborted by user", "apply_patch verification failed"))
     return ToolResult(call_id, text, is_error, exit_code, images)
+
+
+def answers(call: ToolCall, output: str) -> str:
+    """What a person answered to the questions in a call."""
+    try:
+        given = decode(_ANSWERS, output.encode()).answers
+    except UNDECODABLE:
+        return ""
+    asked = call.input.get("questions") if isinstance(call.input, dict) else None
+    wording = (
+        {str(item.get("id")): item.get("question") for item in asked if isinstance(item, dict)}
+        if isinstance(asked, list)
+        else {}
+    )
+    return "\n\n".join(
+        answered(wording.get(key) or key, [choice.removeprefix("user_note: ") for choice in answer.answers])
+        for key, answer in given.items()
+        if answer.answers
+    )
 
 
 def call_in_script(item: Item) -> tuple[ToolCall, ToolResult] | None:

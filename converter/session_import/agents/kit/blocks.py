@@ -24,6 +24,11 @@ def user_role(blocks: Iterable[Block]) -> Role:
     return "user" if any(type(block) in (Text, Image) for block in blocks) else "harness"
 
 
+def answered(question: str, choices: Iterable[object], notes: str | None = None) -> str:
+    """An answer to the agent's question. The question is quoted, since a bare "Yes" would mean nothing."""
+    return "\n".join(filter(None, [f"> {question}", ", ".join(map(str, choices)), notes]))
+
+
 def image_from_url(url: str) -> Image | None:
     match = _DATA_URL.match(url)
     return Image(match[1], url[match.end() :]) if match else None

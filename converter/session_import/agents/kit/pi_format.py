@@ -34,6 +34,7 @@ _BOOKKEEPING = frozenset(
 )
 _EXIT_CODE = re.compile(r"\s{0,2}Command exited with code (\d{1,9})\s*\Z")
 _SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
+_FILE = re.compile(r'<file name="([^"\n]+)">.*?</file>\n', re.DOTALL)
 
 
 class Part(Struct, rename="camel", gc=False):
@@ -102,9 +103,10 @@ def read_entries(
         role, blocks = _content(record, message, action_of, reading.full)
         time = moment(record.timestamp)
         midturn = role == "user" and parent in working
-        working.discard(parent)
-        if role == "tool" or midturn:
+        # Compactions and extensions' entries may come between a tool's result and the message that waited for it.
+        if role == "tool" or (parent in working and role != "assistant" and record.type != "branch_summary"):
             working.add(entry_id)
+        working.discard(parent)
         tokens, usage = message.usage, None
         if tokens and role == "assistant" and reading.full:
             counts = (tokens.input or 0, tokens.output or 0, tokens.cache_read or 0, tokens.cache_write or 0)
@@ -159,7 +161,18 @@ def _user_blocks(part: Part) -> tuple[Block, ...]:
     text = part.text or ""
     if skill := _SKILL.match(text):  # pi stores `/skill:name words` with the skill's body in place of its name
         return Injected("skill", skill[0]), Text(f"/skill:{skill[1]} {text[skill.end() :]}".strip())
+    if text.startswith("<file "):
+        return _with_files_named(text)
     return typed(text)
+
+
+def _with_files_named(text: str) -> tuple[Block, ...]:
+    """pi stores `pi @file words` with each file's content in place of its name."""
+    names, end = [], 0
+    while file := _FILE.match(text, end):
+        names.append(f"@{file[1]}")
+        end = file.end()
+    return (Injected("file", text[:end]), Text(" ".join([*names, text[end:]]).strip())) if names else typed(text)
 
 
 def _reply_block(part: Part, action_of: ActionOf) -> Block | None:
