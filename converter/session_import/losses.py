@@ -13,6 +13,7 @@ class LossKind(StrEnum):
     BROKEN_LINK = "broken_link"
     UNKNOWN_RECORD = "unknown_record"
     TURN_CUT = "turn_cut"
+    LATER_TURN_CUT = "later_turn_cut"
     STEP_CUT = "step_cut"
     LEAD_CUT = "lead_cut"
     ABANDONED_MESSAGE = "abandoned_message"
@@ -40,7 +41,8 @@ _WORDING = {
     LossKind.BROKEN_LINK: "broken link[s] between records bridged",
     LossKind.UNKNOWN_RECORD: "record[s] not understood",
     LossKind.TURN_CUT: "turn[s] cut",
-    LossKind.STEP_CUT: "step[s] cut from the last turn",
+    LossKind.LATER_TURN_CUT: "turn[s] after the chosen one",
+    LossKind.STEP_CUT: "step[s] cut from a long turn",
     LossKind.LEAD_CUT: "long text[s] before the kept turns shortened",
     LossKind.ABANDONED_MESSAGE: "rewound message[s]",
     LossKind.TOOL_CALL_DROPPED: "tool call[s]",

@@ -54,7 +54,7 @@ def run_import(
     draft = Draft(title, options.cwd, composition.entries, provenance, now, options.model)
 
     ledger = Ledger(env)
-    fingerprint = _fingerprint(info, target, options)
+    fingerprint = _fingerprint(source, info, target, options)
     plan = writer.plan(draft, env)
     hints += plan.hints
     pointer = _reusable_copy(ledger, fingerprint, target, replace(env, cwd=options.cwd), options)
@@ -94,7 +94,7 @@ def run_import(
 
 def _check_turns(window: Window, options: Options) -> None:
     info = window.info
-    if not window.turns:
+    if not window.has_content:
         cause = f" that could be read ({window.problems[0].message})" if window.problems else ""
         message = f"Nothing was said in {info.ref}{cause}. Choose another with: session-import find"
         raise SessionImportError("empty_session", message)
@@ -103,8 +103,10 @@ def _check_turns(window: Window, options: Options) -> None:
         raise SessionImportError("no_such_turn", message)
 
 
-def _fingerprint(info: SessionInfo, target: Agent, options: Options) -> str:
-    facts = (VERSION, info.agent, info.id, info.version, info.title, target.name, options)
+def _fingerprint(source: Source | Session, info: SessionInfo, target: Agent, options: Options) -> str:
+    # An export keeps the version of the session that it came from, however it was redacted or edited since.
+    content = source if isinstance(source, Session) else info.version
+    facts = (VERSION, info.agent, info.id, content, info.title, target.name, options)
     return hashlib.sha256(msgspec.json.encode(facts, enc_hook=str)).hexdigest()[:32]
 
 

@@ -9,15 +9,17 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.kit.reading import Reading
 from session_import.errors import SessionImportError
 from session_import.importing.options import Options
 from session_import.loading import describe, moves_at_ends, stream, turns_of
-from session_import.model import Entry, Problem, Session, SessionInfo, Summary, Text, ToolCall
+from session_import.model import Entry, Image, Injected, Problem, Session, SessionInfo, Summary, Text, ToolCall
 from session_import.transforms.branch import live_branch, split_turns
 from session_import.transforms.budget import BYTES_PER_TOKEN
+from session_import.transforms.note import NOTE_KIND
 
 _SPARE_TURNS = 10  # so that a rewind near the end needs no second pass
 
@@ -28,12 +30,23 @@ class Window(Struct, frozen=True):
     info: SessionInfo
     turns: list[list[Entry]]
     turns_before: int
+    turns_after: int
     first_prompt: Entry | None
     summary: str | None
-    #: The session begins with a summary, as a fork of a compacted one does: nothing else tells what came before.
-    starts_compacted: bool
+    #: Nothing but the summary tells what came before, as in a fork of a compacted session or an import that was cut.
+    needs_summary: bool
     abandoned: int
     problems: tuple[Problem, ...]
+
+    @property
+    def has_content(self) -> bool:
+        return any(
+            type(block) in (Image, ToolCall) or (type(block) is Text and block.text.strip())
+            for turn in self.turns
+            for entry in turn
+            if entry.role != "harness"
+            for block in entry.blocks
+        )
 
     @property
     def has_only_tools(self) -> bool:
@@ -48,17 +61,21 @@ class _Outline(Struct, gc=False):
     is_move: bool
     said_chars: int
     has_summary: bool
+    is_reply: bool
+    is_note: bool
 
 
 def _outline(entry: Entry) -> _Outline:
-    said_chars, has_summary, has_call = 0, False, False
+    said_chars, has_summary, has_call, is_note = 0, False, False, False
     for block in entry.blocks:
         if type(block) is Text:
             said_chars += len(block.text)
         elif type(block) is ToolCall:
             has_call = True
         elif type(block) is Summary:
-            has_summary = True
+            has_summary |= bool(block.text)
+        elif type(block) is Injected:
+            is_note |= block.kind == NOTE_KIND
     is_user = entry.role == "user"
     return _Outline(
         entry.id,
@@ -67,6 +84,8 @@ def _outline(entry: Entry) -> _Outline:
         is_user or has_call or said_chars > 0,
         said_chars,
         has_summary,
+        entry.role == "assistant" and said_chars > 0,
+        is_note,
     )
 
 
@@ -95,7 +114,8 @@ def _window_of(session: Session, options: Options) -> Window:
     outlines = list(map(_outline, session.entries))
     turns = split_turns(live_branch(outlines, session.leaf)[0])
     entries = {entry.id: entry for entry in reversed(session.entries)}
-    return _choose(outlines, turns, options, lambda wanted: entries, lambda said: session.info, session.problems)
+    info = replace(session.info, turns=len(turns))
+    return _choose(outlines, turns, options, lambda wanted: entries, lambda said: info, session.problems)
 
 
 def _first_pass(entries: Iterable[Entry], options: Options) -> tuple[list[_Outline], dict[str, Entry]]:
@@ -135,22 +155,25 @@ def _choose(
     abandoned = len({node.id for node in outlines if node.said_chars}) - sum(
         node.said_chars > 0 for turn in turns for node in turn
     )
-    turns = turns[: options.at_turn]
+    total, turns = len(turns), turns[: options.at_turn]
     start = _first_turn_that_can_fit(turns, options)
-    summaries = [node for turn in turns for node in turn if node.has_summary][-1:]
+    summaries = [node for turn in turns for node in turn if node.has_summary]
     opening = turns[0] if turns else []
     first_prompt = [node for node in opening if node.opens_turn]
     first_word = next((node for node in opening if node.is_move or node.has_summary), None)
 
-    entries = fetch([*ends, *summaries, *first_prompt, *(node for turn in turns[start:] for node in turn)])
-    summary_blocks = [block for node in summaries for block in entries[node.id].blocks if isinstance(block, Summary)]
+    entries = fetch([*ends, *summaries[-1:], *first_prompt, *(node for turn in turns[start:] for node in turn)])
+    summary_blocks = [
+        block for node in summaries[-1:] for block in entries[node.id].blocks if isinstance(block, Summary)
+    ]
     return Window(
         info=describe_by([entries[node.id] for node in ends]),
         turns=[[entries[node.id] for node in turn] for turn in turns[start:]],
         turns_before=start,
+        turns_after=total - len(turns),
         first_prompt=entries[first_prompt[0].id] if first_prompt else None,
         summary=summary_blocks[-1].text if summary_blocks else None,
-        starts_compacted=bool(first_word and first_word.has_summary),
+        needs_summary=any(node is first_word or node.is_note for node in summaries),
         abandoned=abandoned,
         problems=problems,
     )
@@ -160,8 +183,10 @@ def _first_turn_that_can_fit(turns: list[list[_Outline]], options: Options) -> i
     """The budget cuts exactly, later. This only spares the reading of turns that are sure to go."""
     earliest = max(0, len(turns) - (options.turns or len(turns)))
     room = BYTES_PER_TOKEN * (options.max_tokens or math.inf)
+    has_reply = False
     for position in reversed(range(earliest, len(turns))):
         room -= sum(node.said_chars for node in turns[position])
-        if room < 0:
+        has_reply = has_reply or any(node.is_reply for node in turns[position])
+        if room < 0 and has_reply:
             return position
     return earliest

@@ -54,21 +54,24 @@ def _tokens(block: Block) -> int:
 
 
 def fit(turns: list[list[Entry]], limit: Size, tally: Tally) -> list[list[Entry]]:
-    """Old tool output goes first, then old turns, then the early steps of the one turn that is left.
+    """Old tool output goes first, then old turns, then the early steps of the turn with the last reply.
 
-    The last turn's prompts and its last reply stay, even if they alone are over the limit.
+    That reply stays, and so do the prompts from its turn on, even if they alone are over the limit.
     """
     bare = [[_without_output(entry) for entry in turn] for turn in turns]
     size = size_of(entry for turn in bare for entry in turn)
-    first = 0
-    while size.exceeds(limit) and first < len(turns) - 1:
+    answered = (position for position in reversed(range(len(turns))) if any(map(is_reply, turns[position])))
+    first, last_answered = 0, next(answered, len(turns) - 1)
+    while size.exceeds(limit) and first < last_answered:
         size.remove(bare[first])
         first += 1
     turns, bare = turns[first:], bare[first:]
-    if size.exceeds(limit):
-        cut = _steps_to_cut(bare[0], size, limit)
-        tally[LossKind.STEP_CUT] += len(cut)
-        turns, bare = ([[e for position, e in enumerate(turn[0]) if position not in cut]] for turn in (turns, bare))
+    for number in range(len(turns)):
+        if size.exceeds(limit):
+            cut = _steps_to_cut(bare[number], size, limit)
+            tally[LossKind.STEP_CUT] += len(cut)
+            for version in (turns, bare):
+                version[number] = [entry for position, entry in enumerate(version[number]) if position not in cut]
 
     # What room is left goes to tool output, newest first.
     for turn, kept in zip(reversed(turns), reversed(bare), strict=True):
@@ -82,6 +85,10 @@ def fit(turns: list[list[Entry]], limit: Size, tally: Tally) -> list[list[Entry]
             else:
                 tally[LossKind.TOOL_OUTPUT_DROPPED] += sum(map(_has_output, turn[position].blocks))
     return bare
+
+
+def is_reply(entry: Entry) -> bool:
+    return entry.role == "assistant" and bool(entry.text)
 
 
 def _has_output(block: Block) -> bool:
@@ -102,7 +109,7 @@ def _without_output(entry: Entry) -> Entry:
 
 def _steps_to_cut(turn: list[Entry], size: Size, limit: Size) -> set[int]:
     """Positions of the earliest entries that have to go. A result goes when its call does."""
-    replies = [position for position, entry in enumerate(turn) if entry.role == "assistant" and entry.text]
+    replies = [position for position, entry in enumerate(turn) if is_reply(entry)]
     cut: set[int] = set()
     cut_calls: set[str] = set()
     kept_calls: set[str] = set()

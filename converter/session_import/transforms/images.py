@@ -2,7 +2,6 @@
 
 import binascii
 import struct
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -13,9 +12,13 @@ from session_import.transforms.rules import Rules
 
 def limit_images(entries: list[Entry], rules: Rules, tally: Tally) -> list[Entry]:
     """Where not all images fit, the newest stay."""
-    count = sum(1 for entry in entries for _ in _images_in(entry))
-    if not count:
+    if not any(_images_in(block) for entry in entries for block in entry.blocks):
         return entries
+
+    def may_hold_images(block: Block, entry: Entry) -> bool:
+        return rules.images_in_results if isinstance(block, ToolResult) else entry.role == "user"
+
+    count = sum(len(_images_in(block)) for entry in entries for block in entry.blocks if may_hold_images(block, entry))
     max_side = rules.max_side_among_many if count > rules.many_images else rules.max_image_side
     room, room_in_bytes = rules.max_images, rules.max_total_image_bytes
 
@@ -26,14 +29,13 @@ def limit_images(entries: list[Entry], rules: Rules, tally: Tally) -> list[Entry
         if allowed and fits and media_type in rules.image_types:
             room, room_in_bytes = room - 1, room_in_bytes - len(image.data)
             return Image(media_type, image.data)  # APIs refuse an image whose label does not match its bytes
-        tally[LossKind.IMAGE_AS_NOTE] += 1
-        return Text(f"[image left out: {image.media_type}]")
+        return Text(image_note(image, tally))
 
     def limited(block: Block, entry: Entry) -> Block:
         if isinstance(block, Image):
-            return admitted(block, entry.role == "user")
+            return admitted(block, may_hold_images(block, entry))
         if isinstance(block, ToolResult) and block.images:
-            parts = [admitted(image, rules.images_in_results) for image in block.images]
+            parts = [admitted(image, may_hold_images(block, entry)) for image in block.images[::-1]][::-1]
             text = "\n".join([block.text, *(part.text for part in parts if isinstance(part, Text))]).strip("\n")
             return replace(block, text=text, images=tuple(part for part in parts if isinstance(part, Image)))
         return block
@@ -44,12 +46,20 @@ def limit_images(entries: list[Entry], rules: Rules, tally: Tally) -> list[Entry
     ][::-1]
 
 
-def _images_in(entry: Entry) -> Iterator[Image]:
-    for block in entry.blocks:
-        if type(block) is Image:
-            yield block
-        elif type(block) is ToolResult:
-            yield from block.images
+def image_note(image: Image, tally: Tally) -> str:
+    tally[LossKind.IMAGE_AS_NOTE] += 1
+    return f"[image left out: {image.media_type}]"
+
+
+def without_images(result: ToolResult, tally: Tally) -> ToolResult:
+    if not result.images:
+        return result
+    notes = [image_note(image, tally) for image in result.images]
+    return replace(result, text="\n".join(filter(None, [result.text, *notes])), images=())
+
+
+def _images_in(block: Block) -> tuple[Image, ...]:
+    return (block,) if type(block) is Image else block.images if type(block) is ToolResult else ()
 
 
 def _inspect(encoded: str) -> tuple[str, int] | None:

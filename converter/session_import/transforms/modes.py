@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from session_import.config import Mode
 from session_import.losses import LossKind, Tally
-from session_import.model import Block, Entry, Injected, Reasoning, Summary, ToolCall, ToolResult, Unknown
+from session_import.model import Block, Entry, Image, Injected, Reasoning, Summary, Text, ToolCall, ToolResult, Unknown
+from session_import.transforms.images import without_images
 from session_import.transforms.tool_text import describe_call
 
 STRICT_CHARS = 2000
-CUT_NOTICE_END = "characters left out …]"
 
-_NEVER_CARRIED: dict[type[Block], LossKind] = {
+NEVER_CARRIED: dict[type[Block], LossKind] = {
     Reasoning: LossKind.REASONING_DROPPED,
     Injected: LossKind.INJECTED_DROPPED,
     Summary: LossKind.SUMMARY_DROPPED,
@@ -22,13 +22,15 @@ _TOOLS: dict[type[Block], LossKind] = {ToolCall: LossKind.TOOL_CALL_DROPPED, Too
 
 
 def keep_for_mode(entries: Iterable[Entry], mode: Mode, tally: Tally) -> list[Entry]:
-    dropped = _NEVER_CARRIED | _TOOLS if mode == "compact" else _NEVER_CARRIED
+    dropped = NEVER_CARRIED | _TOOLS if mode == "compact" else NEVER_CARRIED
     kept = []
     for entry in entries:
         blocks = []
         for block in entry.blocks:
             if loss := dropped.get(type(block)):
                 tally[loss] += 1
+            elif entry.role == "harness" and type(block) in (Text, Image):
+                tally[LossKind.INJECTED_DROPPED] += 1
             else:
                 blocks.append(block)
         if blocks:
@@ -46,7 +48,9 @@ def shorten_tools(entries: Iterable[Entry], tally: Tally) -> list[Entry]:
     def shortened(block: Block) -> Block:
         if isinstance(block, ToolCall):
             return ToolCall(block.id, block.name, shorten(describe_call(block)))
-        return replace(block, text=shorten(block.text)) if isinstance(block, ToolResult) else block
+        if isinstance(block, ToolResult):
+            return without_images(replace(block, text=shorten(block.text)), tally)
+        return block
 
     return [replace(entry, blocks=tuple(map(shortened, entry.blocks))) for entry in entries]
 
@@ -55,7 +59,7 @@ def cut_middle(text: str, limit: int) -> str:
     """At most `limit` characters, the notice of the cut included."""
     if len(text) <= limit:
         return text
-    notice = "\n[… {:,} " + CUT_NOTICE_END + "\n"
+    notice = "\n[… {:,} characters left out …]\n"
     room = max(0, limit - len(notice.format(len(text))))
     tail = room // 2
     return (text[: room - tail] + notice.format(len(text) - room) + text[len(text) - tail :])[:limit]

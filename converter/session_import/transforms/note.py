@@ -2,6 +2,9 @@
 
 from session_import.model import Block, Injected, Summary
 
+#: The kind of injected text that a note is read as.
+NOTE_KIND = "import_note"
+
 _MARK = "[session-import] This conversation was brought over from "
 _SUMMARY_HEADING = "\n\nThe source's own summary of the work so far:\n"
 _TOOLS = {
@@ -11,10 +14,14 @@ _TOOLS = {
 }
 
 
-def write_note(*, source: str, cwd: str | None, mode: str, turns_cut: int, summary: str | None, redacted: bool) -> str:
+def write_note(
+    *, source: str, cwd: str | None, mode: str, turns_cut: int, steps_cut: int, summary: str | None, redacted: bool
+) -> str:
     sentences = [_MARK + source + (f", where it ran in {cwd}." if cwd else "."), _TOOLS[mode]]
     if turns_cut:
         sentences.append(f"Of its earliest turns ({turns_cut:,}), only the first prompt was kept.")
+    if steps_cut:
+        sentences.append("The early steps of the last long turn were left out.")
     if redacted:
         sentences.append("[REDACTED:…] stands for a secret: never write that placeholder into a file or a command.")
     return " ".join(sentences) + (_SUMMARY_HEADING + summary if summary else "")
@@ -25,5 +32,5 @@ def read_note(text: str) -> tuple[Block, ...] | None:
     if not text.startswith(_MARK):
         return None
     note, _, summary = text.partition(_SUMMARY_HEADING)
-    injected = Injected("import_note", note)
+    injected = Injected(NOTE_KIND, note)
     return (injected, Summary(summary)) if summary else (injected,)

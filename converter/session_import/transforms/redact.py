@@ -1,12 +1,14 @@
 """Replacing secrets by a placeholder, wherever the model holds text."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from session_import.model import Block, Entry, Image, Session, SessionInfo, ToolCall, Unknown
+from session_import.model import Block, Entry, Image, Session, SessionInfo, Text, ToolCall, ToolResult, Unknown
 from session_import.transforms.secrets import find_secrets
+from session_import.transforms.tool_text import describe_call
 
 PLACEHOLDER_START = "[REDACTED:"
 
@@ -38,6 +40,15 @@ def redact_session(session: Session) -> Session:
     return replace(session, info=redact_info(session.info), entries=tuple(map(redact_entry, session.entries)))
 
 
+def count_placeholders(entries: Iterable[Entry]) -> int:
+    return sum(
+        (describe_call(block) if isinstance(block, ToolCall) else block.text).count(PLACEHOLDER_START)
+        for entry in entries
+        for block in entry.blocks
+        if isinstance(block, Text | ToolCall | ToolResult)
+    )
+
+
 def _redact_block(block: Block) -> Block:
     if isinstance(block, Image | Unknown):
         return block
@@ -51,7 +62,9 @@ def _redact_json(value: Any, name: str = "") -> Any:
     if isinstance(value, dict):
         return {redact_text(key): _redact_json(item, key) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_redact_json(item, name) for item in value]
+        # In a command given as a list of words, a flag names the word after it.
+        names = [item if isinstance(item, str) and item.startswith("--") else name for item in ("", *value)]
+        return list(map(_redact_json, value, names))
     if not isinstance(value, str):
         return value
     # A plain word is a secret only by the name of the argument that holds it.

@@ -7,13 +7,15 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from session_import.losses import LossKind, Tally
-from session_import.model import Block, Entry, Role, Text, ToolCall, ToolResult
-from session_import.transforms.images import limit_images
+from session_import.model import Block, Entry, Image, Role, Text, ToolCall, ToolResult
+from session_import.transforms.images import limit_images, without_images
+from session_import.transforms.modes import NEVER_CARRIED
 from session_import.transforms.rules import Rules
 from session_import.transforms.tool_text import call_as_text, result_as_text
 
 NO_RESULT = "[no result was recorded]"
 NO_OUTPUT = "[no output]"
+NO_PROMPT = "[no prompt was recorded]"
 
 _ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
 
@@ -46,20 +48,27 @@ class _Conversation:
         self._parts: list[Entry | _Step] = []
         self._unanswered: defaultdict[str, deque[tuple[_Step, int]]] = defaultdict(deque)
         self._call_ids: set[str] = set()
+        self._has_note = False
 
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            if entry.role in ("user", "harness"):
-                if blocks := tuple(block for block in entry.blocks if not _is_blank(block)):
-                    self._parts.append(replace(entry, blocks=blocks))
-                continue
+            words: list[Block] = []
             for block in entry.blocks:
-                if type(block) is Text:
-                    self._add_text(block.text)
-                elif type(block) is ToolCall:
+                if type(block) is ToolCall:
                     self._add_call(block)
                 elif type(block) is ToolResult:
                     self._add_result(block)
+                elif type(block) is Text and entry.role in ("assistant", "tool"):
+                    self._add_text(block.text)
+                elif type(block) is Image or (type(block) is Text and block.text.strip()):
+                    words.append(block)
+                elif loss := NEVER_CARRIED.get(type(block)):
+                    self._tally[loss] += 1
+            if entry.role == "harness" and self._has_note:
+                self._tally[LossKind.INJECTED_DROPPED] += len(words)
+            elif words:
+                self._parts.append(replace(entry, blocks=tuple(words)))
+                self._has_note |= entry.role == "harness"
 
     def finish(self) -> list[Entry]:
         entries: list[Entry] = []
@@ -68,6 +77,8 @@ class _Conversation:
             parent = entries[-1].id if entries else None
             entries.append(Entry(str(len(entries)), parent, role, tuple(blocks), midturn=midturn))
 
+        if self._parts and isinstance(self._parts[0], _Step):
+            append("user", [Text(NO_PROMPT)])
         for part in self._parts:
             if isinstance(part, Entry):
                 append(part.role, part.blocks, part.midturn)
@@ -104,8 +115,7 @@ class _Conversation:
         waiting = self._unanswered.pop(result.call_id, None)
         if not waiting:
             self._tally[LossKind.RESULT_AS_TEXT] += self._native
-            self._tally[LossKind.IMAGE_AS_NOTE] += len(result.images)
-            self._add_text(result_as_text(result) + "\n[image left out]" * len(result.images))
+            self._add_text(result_as_text(without_images(result, self._tally)))
             return
         # An id can be used again. The result is then for the first open call of the latest reply that used it.
         while waiting[0][0] is not waiting[-1][0]:
@@ -135,7 +145,3 @@ class _Conversation:
         name = _ILLEGAL.sub("_", call.name)[: self._rules.max_tool_name] or "tool"
         self._tally[LossKind.TOOL_RENAMED] += name != call.name
         return ToolCall(call_id, name, call.input if isinstance(call.input, dict) else {"input": call.input})
-
-
-def _is_blank(block: Block) -> bool:
-    return type(block) is Text and not block.text.strip()

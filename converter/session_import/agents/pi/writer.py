@@ -98,7 +98,7 @@ def _result(result: ToolResult, tool_names: dict[str, str]) -> dict[str, Any]:
         "toolCallId": result.call_id,
         "toolName": tool_names[result.call_id],
         "content": [_part(Text(text)), *map(_part, result.images)],
-        "isError": result.is_error,
+        "isError": result.is_error or bool(result.exit_code),
     }
 
 

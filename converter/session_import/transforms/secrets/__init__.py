@@ -1,0 +1,73 @@
+"""Finding secrets in text.
+
+Trying every pattern at every position is far too slow for an index of all that was ever said. So plain substring
+searches find the few places worth a look, and a pattern is tried only there. Every step is linear in the text.
+"""
+
+import re
+from collections.abc import Callable
+
+from session_import.transforms.secrets.assignments import ASSIGNMENT, SHORT_FLAG, assigned, short_flag
+from session_import.transforms.secrets.keys import find_keys
+from session_import.transforms.secrets.values import IDENTIFIER, Secret, looks_random, named_group
+
+# The body is matched by its shape, so a key that was cut off, or sits in a JSON string, is found too.
+_PRIVATE_KEY = re.compile(
+    rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    rb"(?P<body>(?:(?:\s|\\+[nr]|\d+(?:\t|\xe2\x86\x92)|[\"',])*+"
+    rb"(?:[\w+/=]{16,}+|[A-Za-z-]{4,12}: [^\n\\]{1,80}+))++)"
+    rb"(?:[^-]{0,80}+-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?",
+    re.IGNORECASE,
+)
+_URL_SECRET = re.compile(
+    rb"""://(?: [^\s/:@"'<>]{0,100}+ : (?P<password>[^\s/"'<>]{1,200}) @(?=[\w\[])
+      | (?:hooks\.slack\.com/services | discord(?:app)?\.com/api/webhooks) / (?P<token>[\w/-]{30,}+) )""",
+    re.VERBOSE,
+)
+_BEARER = re.compile(rb"bearer[ \t]++([\w.~+/-]{8,}+=*+)")
+_AUTHORIZATION = re.compile(
+    rb"""authorization [\\"'\]]{0,3} \s?[:=,]\s? [\\"']{0,3} (?:basic|token|bearer|apikey|bot)[ ]
+        (?P<token>[\w.~+/-]{8,}+=*+)""",
+    re.VERBOSE,
+)
+_CURL_USER = re.compile(rb"""curl [^\n|]{0,200}?(?<= )(?:-u ?|--user[ =])["']?[\w.@-]*+:(?P<password>[^\s"'`\\]++)""")
+_SQL_USER = re.compile(rb"identified (?:with \w{1,40} )?by '(?P<password>[^'\n]{1,200}+)'")
+
+
+def find_secrets(data: bytes) -> list[Secret]:
+    """The secrets in UTF-8 text, in order. They may overlap."""
+    found = list(find_keys(data))
+    lowered = data.lower()
+    for hint, pattern, judge in _CHECKS:
+        end = 0
+        for place in hint.finditer(lowered):  # quicker than bytes.find for needles this short
+            match = pattern.match(lowered, place.start()) if place.start() >= end else None
+            if match and (secret := judge(data, match)):
+                found.append(secret)
+                end = secret[1]
+    return sorted(found)
+
+
+def _private_key(data: bytes, match: re.Match[bytes]) -> Secret | None:
+    return *match.span(), "private_key"
+
+
+def _bearer(data: bytes, match: re.Match[bytes]) -> Secret | None:
+    value = data[match.start(1) : match.end(1)]
+    return (*match.span(1), "token") if looks_random(value) and not IDENTIFIER.match(value) else None
+
+
+#: A substring that is worth a look, the pattern to try there on the text in lower case, and the judge of its match.
+_CHECKS: list[tuple[re.Pattern[bytes], re.Pattern[bytes], Callable[[bytes, re.Match[bytes]], Secret | None]]] = [
+    (re.compile(hint), pattern, judge)
+    for hint, pattern, judge in (
+        (b"-----begin ", _PRIVATE_KEY, _private_key),
+        (b"://", _URL_SECRET, named_group),
+        (b"bearer", _BEARER, _bearer),
+        (b"authorization", _AUTHORIZATION, named_group),
+        (b"curl ", _CURL_USER, named_group),
+        (b"mysql", SHORT_FLAG, short_flag),
+        (b"identified ", _SQL_USER, named_group),
+        *((word, ASSIGNMENT, assigned) for word in (b"pass", b"pwd", b"secret", b"token", b"key")),
+    )
+]
