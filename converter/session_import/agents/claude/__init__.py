@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from session_import.agents.claude.store import config_folder
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
@@ -15,10 +16,7 @@ from session_import.stores.files import File, find_files
 
 if TYPE_CHECKING:
     from session_import.agents.kit.reading import Reading
-
-
-def config_folder(env: Environment) -> Path:
-    return env.folder("CLAUDE_CONFIG_DIR", ".claude")
+    from session_import.agents.kit.writing import Writer
 
 
 class Claude(Agent):
@@ -47,6 +45,11 @@ class Claude(Agent):
     def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
         messages = [record.get("message") for record in records if "uuid" in record and "parentUuid" in record]
         return any(isinstance(message, dict) and "content" in message for message in messages)
+
+    def writer(self) -> Writer:
+        from session_import.agents.claude.writer import ClaudeWriter
+
+        return ClaudeWriter()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.subagent:

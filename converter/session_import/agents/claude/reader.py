@@ -149,9 +149,9 @@ class Reader:
             # A rewind can go back to before a command, as to before a prompt.
             is_input = role == "user" or _injected_kind(blocks) == user_text.COMMAND
             link = self._tree.start_step if is_input else self._tree.add_other
-            return [Entry(uuid, link(uuid, parent), role, blocks, time, origin)]
+            return [Entry(uuid, link(uuid, parent), role, blocks, time, origin, bool(record.midturn))]
 
-        blocks = tuple([results.tool_result(part, self._reading) for part in outputs])
+        blocks = tuple([results.tool_result(part, self._reading, verbatim=bool(record.verbatim)) for part in outputs])
         entries = [Entry(uuid, self._tree.add_result(uuid, parent), "tool", blocks, time, origin)]
         words: list[Block] = []
         for part in outputs:
@@ -172,7 +172,7 @@ class Reader:
         if record.is_meta:
             text = "\n".join(part.text for part in parts if part.text)
             return read_note(text) or (Injected("meta", text),)
-        return _blocks_from(record.origin, parts)
+        return _as_written(parts) if record.verbatim else _blocks_from(record.origin, parts)
 
     def _other(self, uuid: str, parent: str | None, record: Record, origin: Origin) -> Entry:
         role: Role = "harness"
@@ -220,6 +220,10 @@ class Reader:
         if marker.explicit:
             return leaf if tree.newest == self._newest_at_marker else newest
         return tree.newest_descendant(leaf) if leaf else newest
+
+
+def _as_written(parts: list[Part]) -> tuple[Block, ...]:
+    return tuple([Text(part.text) if part.text else image_of(part) or Unknown(part.type) for part in parts])
 
 
 def _blocks_from(sender: Sender | str | None, parts: list[Part]) -> tuple[Block, ...]:

@@ -18,7 +18,7 @@ from session_import.stores.jsonl import MAX_LINE_BYTES
 QUESTION_TOOL = "AskUserQuestion"
 
 _SIDE_FILE = re.compile(r"<persisted-output>\n.*?saved to: (?:[^\n]*[\\/])?([^\n\\/]+)\n")
-_EXIT_CODE = re.compile(r"Exit code (\d{1,9})\n?")
+_EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
 _REFUSAL = re.compile(r"The user doesn't want to proceed with this tool use\..*?the user said:\n(.+)", re.DOTALL)
 _AFTER_REFUSAL = "\n\nNote: The user's next message may contain"
 _REMINDER = "<system-reminder>"
@@ -36,14 +36,15 @@ class _Answers(msgspec.Struct):
 _ANSWERS = msgspec.json.Decoder(_Answers)
 
 
-def tool_result(part: Part, reading: Reading) -> ToolResult:
+def tool_result(part: Part, reading: Reading, *, verbatim: bool) -> ToolResult:
     if not reading.full:
         return ToolResult(part.tool_use_id or "", "", bool(part.is_error))
     text, images = output_of(part)
-    if side_file := _SIDE_FILE.match(text):
+    if not verbatim and (side_file := _SIDE_FILE.match(text)):
         text = _whole_output(side_file[1], reading) or text
     exit_code = _EXIT_CODE.match(text) if part.is_error else None
-    text = _without_reminders(text[exit_code.end() :] if exit_code else text)
+    text = text[exit_code.end() :] if exit_code else text
+    text = text if verbatim else _without_reminders(text)
     return ToolResult(part.tool_use_id or "", text, bool(part.is_error), exit_code and int(exit_code[1]), images)
 
 
@@ -51,7 +52,7 @@ def refusal_words(record: Record, part: Part) -> str | None:
     if record.user_feedback:
         return record.user_feedback
     # Older versions have the words only inside the result.
-    refusal = _REFUSAL.match(output_of(part)[0]) if part.is_error else None
+    refusal = _REFUSAL.match(output_of(part)[0]) if part.is_error and not record.verbatim else None
     return refusal[1].partition(_AFTER_REFUSAL)[0] if refusal else None
 
 

@@ -1,0 +1,34 @@
+"""Where Claude Code keeps sessions."""
+
+import re
+import string
+import struct
+from pathlib import Path
+
+from session_import.environment import Environment
+
+_LONGEST_FOLDER = 200
+_BASE_36 = string.digits + string.ascii_lowercase
+
+
+def config_folder(env: Environment) -> Path:
+    return env.folder("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def project_folder(cwd: Path | str) -> str:
+    """The name of the folder under `projects` for a real path. Claude Code counts in UTF-16 units, like JavaScript."""
+    units = [unit for (unit,) in struct.iter_unpack("<H", str(cwd).encode("utf-16-le", "surrogatepass"))]
+    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    return name if len(name) <= _LONGEST_FOLDER else f"{name[:_LONGEST_FOLDER]}-{_base_36(abs(_signed_hash(units)))}"
+
+
+def _signed_hash(units: list[int]) -> int:
+    value = 0
+    for unit in units:
+        value = (value * 31 + unit) & 0xFFFFFFFF
+    return value - (1 << 32) if value >> 31 else value
+
+
+def _base_36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base_36(rest) if rest else "") + _BASE_36[digit]
