@@ -5,9 +5,10 @@ import tempfile
 from pathlib import Path
 
 import large_sessions
+import searching
 from bench import Bench
 
-PARTS = {"large-sessions": large_sessions.measure}
+PARTS = {"search": searching.measure, "large-sessions": large_sessions.measure}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append", help="run this part alone")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from session_import import Checkup, FindResult, ImportResult, Launch, Page, Session, Validation
+from session_import import Checkup, FindResult, ImportResult, IndexReport, Launch, Page, Session, Validation
 from session_import.cli.output import FailureReport
 from session_import.cli.reading import Exported
 from session_import.ledger import Pointer
@@ -20,6 +20,7 @@ SHAPES: dict[str, type] = {
     "show": Page,
     "export": Exported,
     "validate": Validation,
+    "index": IndexReport,
     "doctor": Checkup,
     "failure": FailureReport,
 }

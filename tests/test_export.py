@@ -4,7 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from generate_schemas import FOLDER, schema_files
-from session_import import SessionImportError, to_json, validate
+from session_import import SessionImportError, validate
 from support import Home, recordings, said
 
 
@@ -19,7 +19,7 @@ def exported(home):
 def test_an_export_is_valid_and_holds_the_whole_session(home, sample):
     session = home.history().read(home.lay_out(sample)["ref"])
     path = home.project / "session.json"
-    path.write_bytes(to_json(session))
+    path.write_text(home.history().export(session), encoding="utf-8")
 
     assert validate(path).faults == []
     assert home.history().read(path) == session
@@ -93,6 +93,7 @@ def test_json_output_and_the_pointer_follow_their_schemas(home):
         "open": home.run_json("open"),
         "export": home.run_json("export", ref, "-o", "out.json"),
         "validate": home.run_json("validate", "out.json"),
+        "index": home.run_json("index"),
         "doctor": home.run_json("doctor"),
         "failure": home.run_json("show", "codex:none"),
         "pointer": json.loads((home.path / ".local/state/session-import/latest-import.json").read_bytes()),

@@ -3,7 +3,6 @@
 from session_import.agents.kit.agent import Agent, Source
 from session_import.doctor import Checkup
 from session_import.errors import SessionImportError
-from session_import.exporting import to_json
 from session_import.history import History
 from session_import.importing.options import ImportResult
 from session_import.losses import Loss, LossKind
@@ -32,6 +31,7 @@ from session_import.model import (
 )
 from session_import.opening import Launch
 from session_import.search.finder import FindResult, Hit
+from session_import.search.refresh import IndexReport
 from session_import.transcript import Message, Page, live_turns, messages
 from session_import.validation import Validation, validate
 from session_import.version import VERSION
@@ -50,6 +50,7 @@ __all__ = [
     "Hit",
     "Image",
     "ImportResult",
+    "IndexReport",
     "Injected",
     "Launch",
     "Loss",
@@ -75,6 +76,5 @@ __all__ = [
     "WriteFile",
     "live_turns",
     "messages",
-    "to_json",
     "validate",
 ]

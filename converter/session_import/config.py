@@ -8,6 +8,7 @@ from session_import.environment import Environment
 from session_import.errors import SessionImportError, reason
 
 Mode: TypeAlias = Literal["compact", "strict", "native"]
+Format: TypeAlias = Literal["json", "md", "html"]
 Turns: TypeAlias = Annotated[int, msgspec.Meta(ge=1)] | Literal["all"]
 
 

@@ -16,7 +16,7 @@ from session_import import refs
 from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.registry import BUILT_IN, DEFAULT_TARGET
 from session_import.catalog import Catalog
-from session_import.config import Mode, Turns, load_config
+from session_import.config import Format, Mode, Turns, load_config
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
 from session_import.folders import is_same_folder
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from session_import.opening import Launch
     from session_import.search.filters import Filters
     from session_import.search.finder import Finder, FindResult
+    from session_import.search.refresh import IndexReport
     from session_import.search.workers import Progress
     from session_import.transcript import Page
 
@@ -169,6 +170,23 @@ class History:
             raise SessionImportError("cannot_open", "An export belongs to no agent. Import it first.")
         return launch_of(self._catalog, self._load(source, full=False).info)
 
+    def export(self, ref: Ref, format: Format = "json", *, redact: bool = True) -> str:
+        """A whole session as JSON that can be imported again, or its live branch as a page to read."""
+        from session_import.exporting.files import render
+
+        return render(self.read(ref, redact=redact), format)
+
+    def index(self, *, force: bool = False) -> IndexReport:
+        """Bring the search index up to date, as every search does. `force` builds it anew."""
+        from session_import.search.index import discard, index_path
+        from session_import.search.refresh import IndexReport
+
+        if force:
+            discard(self.env.cache_dir)
+        sessions, read, problems = self.with_finder(lambda finder: (finder.indexed, finder.read, finder.problems))
+        path = index_path(self.env.cache_dir)
+        return IndexReport(str(path), path.stat().st_size if path.is_file() else 0, sessions, read, problems)
+
     def doctor(self) -> Checkup:
         """The stores that were looked for, and the targets that are installed."""
         from session_import.doctor import check
@@ -182,7 +200,7 @@ class History:
         return source if isinstance(source, Session) else read_session(self.agents[source.agent], source, full=full)
 
     def _resolve(self, ref: Ref, agent: str | None, not_from: str | None) -> Source | Session:
-        from session_import.exporting import is_export, read_export
+        from session_import.exporting.files import is_export, read_export
 
         if isinstance(ref, Source | Session):
             return ref

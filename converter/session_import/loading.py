@@ -1,7 +1,6 @@
 """Running a reader, and describing the session that it read."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -12,6 +11,7 @@ from session_import.agents.kit.reading import Reading
 from session_import.errors import SessionImportError, reason
 from session_import.model import Entry, Session, SessionInfo, Unknown
 from session_import.transforms.branch import N, live_branch, split_turns
+from session_import.transforms.redact import redact_text
 
 _TITLE_CHARS = 80
 
@@ -83,11 +83,19 @@ def describe(reading: Reading, turns: int, said: list[Entry]) -> SessionInfo:
 
 
 def _title(candidates: Iterable[str]) -> str | None:
-    title = next(filter(None, (" ".join(text.strip()[: _TITLE_CHARS * 10].split()) for text in candidates)), None)
-    if title is None or len(title) <= _TITLE_CHARS:
-        return title
-    # Half of a secret could no longer be recognised and redacted, so the cut never falls inside a word.
-    return re.sub(r"[!-~]*\Z", "", title[:_TITLE_CHARS]).rstrip() + "…"
+    text = next(filter(None, (text.strip()[: _TITLE_CHARS * 10] for text in candidates)), None)
+    if text is None:
+        return None
+    # A secret that was cut, or joined to the next line, might no longer be recognised later.
+    return text if _one_short_line(text) == text else _one_short_line(redact_text(text))
+
+
+def _one_short_line(text: str) -> str:
+    line = " ".join(text.split())
+    if len(line) <= _TITLE_CHARS:
+        return line
+    end = line.rfind(" ", _TITLE_CHARS // 2, _TITLE_CHARS)
+    return line[: end if end > 0 else _TITLE_CHARS - 1] + "…"
 
 
 def _modified(path: str) -> datetime | None:

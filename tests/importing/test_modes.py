@@ -32,7 +32,7 @@ def test_compact_carries_what_was_said(home):
 
 def test_strict_adds_tools_as_text_with_head_and_tail(home):
     _, messages, losses = imported(home, home.write_claude(*CONVERSATION), mode="strict")
-    call, output, reply = messages[1]["content"][0]["text"].split("\n\n")
+    call, output, reply = (message["content"][0]["text"] for message in messages[1:])
     assert (call, reply) == ("[tool call: Bash]\nls", "Done")
     assert output.startswith("[tool result]\nhead ")
     assert output.endswith(" tail")

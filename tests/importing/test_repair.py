@@ -34,14 +34,17 @@ def words(entries, role):
 
 
 @settings(max_examples=200)
-@given(st.lists(st.tuples(ROLES, st.lists(BLOCKS, max_size=4)), max_size=10).map(numbered), st.booleans())
-def test_any_entries_become_what_a_draft_promises(source, native):
-    entries = repair(source, Rules(), Counter(), native=native)
+@given(
+    st.lists(st.tuples(ROLES, st.lists(BLOCKS, max_size=4)), max_size=10).map(numbered), st.booleans(), st.booleans()
+)
+def test_any_entries_become_what_a_draft_promises(source, native, merge):
+    entries = repair(source, Rules(merge_replies=merge), Counter(), native=native)
 
     assert words(entries, "user|assistant") == words(source, "user|assistant")
     assert words([entry for entry in entries if entry.role == "user"], "user") == words(source, "user")
     roles = "".join(entry.role[0] for entry in entries)
-    assert not re.search(r"^[at]|aa|[^a]t|h.*h", roles)
+    assert not re.search(r"^[at]|[^a]t|h.*h", roles)
+    assert not (merge and "aa" in roles)
     call_ids, open_calls = [], []
     for entry in entries:
         kinds = "".join(type(block).__name__ for block in entry.blocks)

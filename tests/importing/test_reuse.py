@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from session_import import SessionImportError, to_json
+from session_import import SessionImportError
 from support import said
 
 
@@ -78,7 +78,7 @@ def test_open_prefers_this_folders_import(home, source):
 
 def test_an_export_is_imported_and_reused_until_it_is_edited(home, source):
     history, export = home.history(), home.path / "export.json"
-    export.write_bytes(to_json(history.read(source)))
+    export.write_bytes(home.history().export(history.read(source)).encode())
     source.unlink()
     first = history.import_session(export)
     assert said(history.read(first.target.path)) == [("user", "One"), ("assistant", "Done")]

@@ -23,6 +23,7 @@ app.command("find", rich_help_panel="Find and read", context_settings=_TAKES_WOR
 app.command("show", rich_help_panel="Find and read")(reading.show)
 app.command("export", rich_help_panel="Find and read")(reading.export)
 app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
+app.command("index", rich_help_panel="Upkeep")(upkeep.index)
 app.command("doctor", rich_help_panel="Upkeep")(upkeep.doctor)
 
 

@@ -7,8 +7,9 @@ import typer
 
 from session_import.agents.kit.agent import Agent
 from session_import.cli.options import AsJson, Roots, history_for, query_of
-from session_import.cli.output import age, console, count, from_home, marker, one_line, print_json, print_problems, tell
+from session_import.cli.output import age, console, count, from_home, marker, print_json, print_problems, tell
 from session_import.folders import folder_name
+from session_import.printable import one_line
 
 if TYPE_CHECKING:
     from session_import.search.finder import FindResult, Hit

@@ -8,19 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from session_import.cli.options import AsJson, FromAgent, NoRedact, Roots, history_for, query_of
-from session_import.cli.output import (
-    console,
-    from_home,
-    glyph,
-    one_line,
-    print_fields,
-    print_json,
-    print_problems,
-    tell,
-)
+from session_import.cli.output import console, from_home, glyph, print_fields, print_json, print_problems, tell
 from session_import.config import Mode
 from session_import.errors import SessionImportError
 from session_import.history import History, Ref
+from session_import.printable import one_line
 
 if TYPE_CHECKING:
     from session_import.importing.options import ImportResult

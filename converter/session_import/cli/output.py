@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -14,13 +13,12 @@ import msgspec
 
 from session_import.agents.kit.agent import Agent
 from session_import.model import Problem, Result
+from session_import.printable import one_line, plain
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m|\r(?=\n)")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MAX_PROBLEMS = 5
 _WORTH_A_BAR = 100
 
@@ -40,15 +38,6 @@ def console(*, stderr: bool = False) -> Console:
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def plain(text: str) -> str:
-    return _CONTROL.sub("?", _COLOUR_CODE.sub("", text))
-
-
-def one_line(text: str) -> str:
-    """Of the same length as `text`, so that positions in it still hold."""
-    return _CONTROL.sub("?", re.sub(r"\s", " ", text))
 
 
 def glyph(fancy: str, fallback: str) -> str:

@@ -5,11 +5,12 @@ from typing import cast
 
 import questionary
 
-from session_import.cli.output import console, from_home, glyph, marker, one_line, print_problems
+from session_import.cli.output import console, from_home, glyph, marker, print_problems
 from session_import.cli.session_list import SessionList
 from session_import.config import Mode
 from session_import.errors import SessionImportError
 from session_import.history import History
+from session_import.printable import one_line
 from session_import.search.finder import Finder, Hit
 from session_import.search.query import parse_query
 

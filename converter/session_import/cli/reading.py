@@ -2,16 +2,20 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from session_import.cli.options import AsJson, FromAgent, NoRedact, RefArgument, Roots, history_for
-from session_import.cli.output import console, count, from_home, one_line, plain, print_json, print_problems, tell
+from session_import.cli.output import console, count, from_home, print_json, print_problems, tell
+from session_import.config import Format
 from session_import.model import Problem, Result
+from session_import.printable import one_line, plain
 
 if TYPE_CHECKING:
     from session_import.transcript import Message, Page
+
+_FORMAT_OF_ENDING: dict[str, Format] = {".md": "md", ".html": "html", ".htm": "html"}
 
 
 class Exported(Result, frozen=True):
@@ -74,22 +78,30 @@ def _heading(message: "Message") -> str:
 
 def export(
     ref: RefArgument,
-    format: Annotated[Literal["json"], typer.Option(case_sensitive=False, help="JSON can be imported again.")] = "json",
+    format: Annotated[
+        Format | None,
+        typer.Option(
+            case_sensitive=False, help="Default: by the ending of FILE, else JSON, which can be imported again."
+        ),
+    ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")] = None,
     no_redact: NoRedact = False,
     from_agent: FromAgent = None,
     roots: Roots = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a whole session to a file.
+    """Write a session as JSON, Markdown or HTML.
 
-    Example: `session-import export codex:019ff377 -o session.json`
+    Example: `session-import export codex:019ff377 -o session.html`
     """
-    from session_import.exporting import save, to_json
+    from session_import.exporting.files import save
 
+    format = format or _FORMAT_OF_ENDING.get(output.suffix.lower() if output else "", "json")
+    if as_json and format != "json" and output is None:
+        raise typer.BadParameter(f"with --format {format} it needs --output", param_hint="--json")
     history = history_for(roots)
     session = history.read(history.resolve(ref, agent=from_agent), redact=not no_redact)
-    content = to_json(session)
+    content = history.export(session, format, redact=False).encode()
     if output is None:
         sys.stdout.buffer.write(content)
     else:

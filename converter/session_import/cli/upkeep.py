@@ -1,4 +1,4 @@
-"""`validate` and `doctor`."""
+"""`validate`, `index` and `doctor`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from session_import.cli.options import AsJson, Roots, history_for
-from session_import.cli.output import console, count, from_home, plain, print_json, print_problems
+from session_import.cli.output import console, count, from_home, print_json, print_problems
+from session_import.printable import plain
 
 
 def validate(
@@ -25,6 +26,24 @@ def validate(
         faults = (f"{fault.where}: {fault.message}" for fault in result.faults)
         print(plain("\n  ".join([f"{file} is {'a valid' if result.valid else 'no valid'} session export.", *faults])))
     raise typer.Exit(0 if result.valid else 1)
+
+
+def index(
+    force: Annotated[bool, typer.Option("--force", help="Build it anew.")] = False,
+    roots: Roots = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring the search index up to date. Every search does that too.
+
+    Example: `session-import index --force`
+    """
+    report = history_for(roots).index(force=force)
+    if as_json:
+        print_json(report)
+        return
+    print(f"{count(report.sessions, 'session')}, of which {report.read:,} were new or changed.")
+    print(f"The index has {report.bytes / 1e6:.1f} MB: {from_home(report.path)}")
+    print_problems(report.problems)
 
 
 def doctor(roots: Roots = None, as_json: AsJson = False) -> None:

@@ -65,8 +65,9 @@ class Finder:
     ) -> None:
         self._index, self._catalog, self._listing = index, catalog, listing
         self._workers, self._progress = workers, progress
-        sessions, failures, self.sessions_read = refresh(index, catalog, listing, workers, progress)
+        sessions, failures, self.read = refresh(index, catalog, listing, workers, progress)
         self._sessions = {row.row: (source, row) for source, row in sessions}
+        self.indexed = len(sessions)
         self._row_of = {source.ref: row.row for source, row in sessions}
         self.problems = listing.problems + failures
         # A file with nothing said is not listed. Unless it is simply empty, the user is told why.
@@ -100,7 +101,7 @@ class Finder:
             hits.append(self.with_snippet(hit, query, in_output.get(row.row)) if snippets else hit)
             problems += _problems(row)
         searched = [str(store.path) for store in self._listing.stores]
-        return FindResult(hits, problems, len(rows), len(self._sessions), searched, characters_read)
+        return FindResult(hits, problems, len(rows), self.indexed, searched, characters_read)
 
     def with_snippet(self, hit: Hit, query: Query, fallback: tuple[str, int] | None = None) -> Hit:
         place = (snippet(self._text(hit), query.wanted) or fallback) if query.wanted else None

@@ -4,11 +4,21 @@ import os
 
 from session_import.agents.kit.agent import Source
 from session_import.catalog import Catalog, Listing
-from session_import.model import Problem
+from session_import.model import Problem, Result
 from session_import.search.index import Index, Row
 from session_import.search.workers import Progress, for_each
 
 _COMMIT_BYTES = 12 << 20
+
+
+class IndexReport(Result, frozen=True):
+    """Of the `sessions` in the index, `read` were new or had changed."""
+
+    path: str
+    bytes: int
+    sessions: int
+    read: int
+    problems: list[Problem]
 
 
 def refresh(

@@ -91,9 +91,11 @@ class _Conversation:
         return entries
 
     def _step(self, *, for_call: bool) -> _Step:
-        """Text after a call starts a new reply, and so does a call after a result."""
+        """A text starts a new reply, unless it can be merged into the last. So does a call after a result."""
         step = self._parts[-1] if self._parts else None
-        if not isinstance(step, _Step) or (any(step.results) if for_call else step.calls):
+        if not isinstance(step, _Step) or (
+            any(step.results) if for_call else step.calls or not self._rules.merge_replies
+        ):
             step = _Step()
             self._parts.append(step)
         return step

@@ -13,6 +13,8 @@ class Rules(Struct, frozen=True):
 
     #: The name and arguments of the target's own tool with this meaning, if it has one.
     own_call: Callable[[Action], tuple[str, dict[str, Any]] | None] = lambda action: None
+    #: For a target that joins two replies in a row with nothing between them.
+    merge_replies: bool = False
     #: One API refuses a history of over 16,384 items; the rest is room to go on.
     max_items: int = 12_000
     #: Mistral aside, the shortest limit is that of OpenAI's chat API.

@@ -29,7 +29,7 @@ class Draft(Struct, frozen=True):
 
     No entry is empty, and the first is no reply. A `user` entry holds text and images. An `assistant` entry holds
     text, then calls; if it has calls, the next entry is a `tool` entry with exactly their results, in order. Two
-    replies never follow each other. The one `harness` entry holds the import note, as text.
+    replies follow each other unless the rules merge them. The one `harness` entry holds the import note, as text.
     """
 
     title: str

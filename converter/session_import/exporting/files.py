@@ -1,4 +1,4 @@
-"""A session as a JSON file of our own, and back."""
+"""Writing exports, and reading the JSON ones back."""
 
 import codecs
 import os
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from session_import.config import Format
 from session_import.errors import SessionImportError, reason
 from session_import.model import Session
 from session_import.stores.decoding import UNDECODABLE, decode
@@ -16,8 +17,13 @@ _FORMAT = re.compile(rb'"format"\s*:\s*"session-import/')
 _PROBE_BYTES = 1 << 16
 
 
-def to_json(session: Session) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(session), indent=1) + b"\n"
+def render(session: Session, format: Format) -> str:
+    if format == "json":
+        return msgspec.json.format(msgspec.json.encode(session).decode(), indent=1) + "\n"
+    from session_import.exporting.html import to_html
+    from session_import.exporting.markdown import to_markdown
+
+    return {"md": to_markdown, "html": to_html}[format](session)
 
 
 def save(content: bytes, path: Path, session: Session) -> None:

@@ -1,0 +1,1 @@
+"""A session as a file: JSON that can be imported again, or a Markdown or HTML page to read."""

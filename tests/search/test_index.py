@@ -1,0 +1,118 @@
+import json
+import sqlite3
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from session_import.search import refresh
+from support import COMMAND
+
+
+def found(history, words):
+    return sorted(hit.id for hit in history.find(words).sessions)
+
+
+@pytest.fixture
+def hundred(home):
+    for number in range(100):
+        home.write_claude(f"Common word{number}x", "Yes.", id=f"s{number:03}")
+    return home
+
+
+def test_only_what_changed_is_read(hundred):
+    history = hundred.history(workers=2)
+
+    assert [history.index().read, history.index().read] == [100, 0]
+    hundred.write_claude("Common word7x", "Yes.", "And a narwhal.", "Yes.", id="s007")
+    assert history.index().read == 1
+    assert found(history, "narwhal") == found(history, "word7x") == ["s007"]
+    assert history.index(force=True).read == 100
+
+
+def test_a_file_that_was_cut_and_grew_again_has_only_its_new_text(home):
+    home.write_claude("Old walrus", "Yes.", id="one")
+    assert found(home.history(), "walrus") == ["one"]
+
+    home.write_claude("New narwhal " + "and more " * 50, "Yes.", id="one")
+
+    assert (found(home.history(), "walrus"), found(home.history(), "narwhal")) == ([], ["one"])
+
+
+def test_a_renamed_file_has_one_hit_and_a_deleted_one_none(home):
+    path = home.write_claude("A walrus", "Yes.", id="one")
+    report = home.history().index()
+
+    moved = path.rename(path.with_name("two.jsonl"))
+    assert [hit.path for hit in home.history().find("walrus").sessions] == [str(moved)]
+    moved.unlink()
+    assert found(home.history(), "walrus") == []
+    with closing(sqlite3.connect(report.path)) as database:
+        assert database.execute("SELECT count(*) FROM words WHERE words MATCH 'walrus'").fetchone() == (0,)
+
+
+def test_a_search_in_other_roots_leaves_the_default_stores_indexed(hundred):
+    hundred.history().index()
+    hundred.history(roots={"claude": [hundred.project]}).find()
+    hundred.history().find(agents=["pi"])
+
+    assert hundred.history().index().read == 0
+
+
+def drop_table(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("DROP TABLE texts")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b"garbage" * 1000),
+        lambda path: path.write_bytes(path.read_bytes()[:10000]),
+        drop_table,
+    ],
+    ids=["garbage", "cut short", "a table is missing"],
+)
+def test_a_damaged_index_rebuilds_itself_and_says_so(hundred, damage):
+    damage(Path(hundred.history().index().path))
+
+    result = hundred.history().find("word42x")
+
+    assert ([hit.id for hit in result.sessions], [p.code for p in result.problems]) == (["s042"], ["index_rebuilt"])
+    assert hundred.history().find("word42x").problems == []
+
+
+def test_search_answers_where_the_cache_cannot_be_written(hundred):
+    (hundred.path / ".cache").write_text("a file in the folder's place")
+
+    result = hundred.history().find("word42x")
+
+    assert ([hit.id for hit in result.sessions], [p.code for p in result.problems]) == (["s042"], ["index_not_saved"])
+
+
+def test_after_a_kill_midway_the_next_run_reads_the_rest(hundred):
+    kill_at_48 = (
+        "import os, sys, session_import.search.refresh as r, session_import as s; r._COMMIT_BYTES = 0; "
+        "s.History(sys.argv[1], progress=lambda label, done, total: done >= 48 and os.kill(os.getpid(), 9)).index()"
+    )
+    assert hasattr(refresh, "_COMMIT_BYTES")
+    assert subprocess.run([COMMAND[0], "-c", kill_at_48, hundred.path]).returncode == -9
+
+    assert hundred.history().index().read == 52
+    assert hundred.history().find("common").total == 100
+
+
+def test_several_processes_build_one_sound_index(hundred):
+    with ThreadPoolExecutor(6) as pool:
+        results = [
+            json.loads(done.stdout) for done in pool.map(lambda _: hundred.run("find", "common", "--json"), range(6))
+        ]
+
+    assert [(result["total"], result["problems"]) for result in results] == [(100, [])] * 6
+    assert hundred.history().index().read == 0
+
+
+def test_the_index_is_private(hundred):
+    assert Path(hundred.history().index().path).stat().st_mode & 0o777 == 0o600
