@@ -14,6 +14,7 @@ from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
     from session_import.agents.kit.reading import Reading
+    from session_import.agents.kit.writing import Writer
 
 
 class Codex(Agent):
@@ -39,6 +40,11 @@ class Codex(Agent):
         return any(
             record.get("type") in ("session_meta", "response_item") and "payload" in record for record in records
         )
+
+    def writer(self) -> Writer:
+        from session_import.agents.codex.writer import CodexWriter
+
+        return CodexWriter()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.archived:

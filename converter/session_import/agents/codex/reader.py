@@ -92,6 +92,8 @@ class Reader:
     def _take_facts(self, header: Header) -> None:
         reading = self._reading
         reading.cwd = header.cwd
+        if header.session_import:  # Codex may never have been told the name
+            reading.title = reading.title or header.session_import.title
         reading.git_branch = header.git.branch if header.git else None
         reading.subagent = isinstance(header.source, dict) and "subagent" in header.source
         reading.parent_id = header.parent_thread_id
@@ -196,11 +198,11 @@ class Reader:
         call_id = payload.call_id or ""
         self._open_calls.discard(call_id)
         script = self._script if self._script and self._script[0].id == call_id else None
-        question = self._questions.pop(call_id, None)
+        question, imported = self._questions.pop(call_id, None), self._line.session_import
         if not (self._reading.full or script or question):
             self._add("tool", ToolResult(call_id, ""))
             return
-        result = tools.tool_result(call_id, tools.output_parts(payload))
+        result = tools.tool_result(call_id, tools.output_parts(payload), imported)
         if (
             script
             and script[1]
@@ -210,7 +212,8 @@ class Reader:
             self._script = None  # its calls, which are entries already, say it all
         else:
             self._add("tool", result)
-        if question and (words := tools.answers(question, result.text)):
+        # In an import, the answer follows as a message of its own.
+        if question and not imported and (words := tools.answers(question, result.text)):
             self._append("user", (Text(words),), midturn=True)
 
     def _mail(self, payload: Payload) -> None:

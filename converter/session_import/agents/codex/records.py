@@ -60,12 +60,20 @@ class Payload(Struct, gc=False):
     labels: Labels | None = msgspec.field(default=None, name="internal_chat_message_metadata_passthrough")
 
 
+class ImportedResult(Struct, gc=False):
+    """What our writer knew of a tool's result. Codex's own record has no field for either."""
+
+    is_error: bool = False
+    exit_code: int | None = None
+
+
 class Line(Struct, gc=False):
     type: str = ""
     payload: Payload | None = None
     timestamp: Any = None
     ordinal: int | None = None
     metadata: Any = None
+    session_import: ImportedResult | None = None
 
 
 class HistoryBase(Struct):
@@ -77,6 +85,10 @@ class Git(Struct):
     branch: str | None = None
 
 
+class ImportedThread(Struct):
+    title: str | None = None
+
+
 class Header(Struct):
     cwd: str | None = None
     git: Git | None = None
@@ -84,6 +96,7 @@ class Header(Struct):
     parent_thread_id: str | None = None
     history_base: HistoryBase | None = None
     subagent_history_start_ordinal: int | None = None
+    session_import: ImportedThread | None = None
     #: The earliest versions wrote the header and the model's items with no line around them, and no events.
     bare: bool = False
 

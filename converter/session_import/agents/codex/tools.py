@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from session_import.agents.codex.records import Item, Part, Payload
+from session_import.agents.codex.records import ImportedResult, Item, Part, Payload
 from session_import.agents.kit.blocks import answered, call_input, image_from_url
 from session_import.model import Action, ChangeFiles, Shell, ToolCall, ToolResult, WriteFile
 from session_import.stores.decoding import UNDECODABLE, decode
@@ -88,10 +88,13 @@ def output_parts(payload: Payload) -> list[Part]:
     return [Part("input_text", output)] if isinstance(output, str) else output
 
 
-def tool_result(call_id: str, parts: list[Part]) -> ToolResult:
+def tool_result(call_id: str, parts: list[Part], imported: ImportedResult | None = None) -> ToolResult:
     """Codex has no error flag. The exit code is in the frame around the output."""
     text = "\n".join([part.text for part in parts if part.text])
     images = tuple(filter(None, [image_from_url(part.image_url) for part in parts if part.image_url]))
+    if imported:
+        body = text if imported.exit_code is None else text.partition("Output:\n")[2]
+        return ToolResult(call_id, body, imported.is_error, imported.exit_code, images)
     exit_code, failed = None, False
     if frame := _FRAME.match(text):
         exit_code, failed = int(frame["exit_code"]) if frame["exit_code"] else None, bool(frame["failed"])

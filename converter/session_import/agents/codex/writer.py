@@ -1,0 +1,53 @@
+"""Writing a Codex thread: its file, and then its place in Codex's list."""
+
+from msgspec import Struct
+
+from session_import.agents.codex.own_tools import own_call
+from session_import.agents.codex.rollout import Rollout
+from session_import.agents.codex.settings import model_provider
+from session_import.agents.codex.store import codex_home
+from session_import.agents.kit.writing import Draft, NewFile, Plan, Writer, uuid7
+from session_import.environment import Environment
+from session_import.stores.jsonl import encode_lines
+from session_import.transforms.rules import Rules
+
+#: It takes under a second, except where Codex first has to index the whole store.
+SECONDS_TO_REGISTER = 20
+
+
+class CodexWriter(Writer):
+    rules = Rules(own_call=own_call)
+
+    def plan(self, draft: Draft, env: Environment) -> Plan:
+        thread_id, local = uuid7(draft.now), draft.now.astimezone()
+        path = codex_home(env) / f"sessions/{local:%Y/%m/%d}/rollout-{local:%Y-%m-%dT%H-%M-%S}-{thread_id}.jsonl"
+        provider, provider_hint = model_provider(env)
+        hints = [provider_hint] if provider_hint else []
+        if draft.model:  # the record that names a model also sets the sandbox and approvals, which are the user's
+            hints.append(f"Codex starts with its configured model. To use {draft.model}, choose it there with /model.")
+        file = NewFile(path, encode_lines(Rollout(draft, thread_id, provider).lines()))
+        return Plan(thread_id, path, [file, Registration(thread_id, draft.title, env)], hints)
+
+
+class Registration(Struct, frozen=True):
+    """The picker and `--last` read Codex's database, not its files. Naming a thread makes Codex add the row."""
+
+    thread_id: str
+    title: str
+    env: Environment
+
+    def apply(self) -> str | None:
+        from session_import.agents.codex.app_server import AppServerError, app_server
+
+        try:
+            with app_server(self.env, seconds=SECONDS_TO_REGISTER) as server:
+                server.request("thread/name/set", {"threadId": self.thread_id, "name": self.title})
+        except AppServerError as error:
+            return (
+                f"The session was written, but not named or added to Codex's list ({error}). "
+                f"The picker and `--last` may miss it until you have opened it with: codex resume {self.thread_id}"
+            )
+        return None
+
+    def undo(self) -> None:
+        """Never needed: this is the last change."""
