@@ -1,0 +1,57 @@
+"""OpenCode."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.opencode.places import data_folder, database_path, is_database, is_session_file
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.model import Entry, Problem, SessionInfo
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+    from session_import.agents.kit.writing import Writer
+
+_VERSION = "1.19.5"
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    label = "OpenCode"
+    marker = "▣"
+    colour = "#e5c07b"
+    verified_version = _VERSION
+
+    def stores(self, env: Environment) -> list[Path]:
+        return [data_folder(env), *([database_path(env)] if env.variables.get("OPENCODE_DB") else [])]
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        from session_import.agents.opencode.discovery import discover
+
+        return discover(store)
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        from session_import.agents.opencode.reader import read_entries
+
+        return read_entries(reading)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        from session_import.agents.opencode.discovery import is_own_file
+
+        return is_own_file(path)
+
+    def writer(self) -> Writer:
+        from session_import.agents.opencode.writer import OpenCodeWriter
+
+        return OpenCodeWriter(_VERSION)
+
+    def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
+        path = Path(session.path)
+        if path.is_file() and path.suffix != ".db" and not is_database(path) and not is_session_file(path):
+            message = f"OpenCode cannot resume an export. Import it first: session-import import {path} --to opencode"
+            raise SessionImportError("cannot_open", message)
+        return ["opencode", "--session", session.id]

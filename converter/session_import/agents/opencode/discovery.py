@@ -1,0 +1,121 @@
+"""Finding sessions in the database, in the older JSON files and in exports."""
+
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from session_import.agents.kit.agent import Source
+from session_import.agents.opencode.places import is_database, is_session_file
+from session_import.errors import reason
+from session_import.model import Problem
+from session_import.stores.decoding import UNDECODABLE, read_json
+from session_import.stores.files import File, find_files, stamp_of
+from session_import.stores.sqlite import read_only
+
+_AGENT = "opencode"
+# The file's own stamp would change for all sessions at once, and not at all for rows that are only in the WAL.
+_STAMP_QUERIES = (
+    "SELECT session_id, count(*), max(time_updated) FROM message GROUP BY session_id",
+    "SELECT session_id, count(*), max(rowid) FROM part GROUP BY session_id",
+    # Parts grow in place while a reply streams. Those of earlier messages are spared: they are most of the file.
+    "SELECT session_id, max(time_updated), sum(length(data)) FROM part WHERE message_id IN"
+    " (SELECT id FROM (SELECT id, max(time_created) FROM message GROUP BY session_id)) GROUP BY +session_id",
+)
+_STAMP_COLUMNS = ("time_updated", "time_archived", "title", "directory", "revert")
+
+
+class _Identified(Struct):
+    id: str
+
+
+def discover(store: Path) -> Iterator[Source | Problem]:
+    if store.is_file():
+        yield from _in_file(store)
+        return
+    store = store / "opencode" if (store / "opencode").is_dir() else store
+    in_database = set()
+    for file in find_files(store, (".db",), depth=1):
+        if isinstance(file, Problem):
+            yield file
+        elif file.name.startswith("opencode"):  # builds of other channels use opencode-<channel>.db
+            for found in _in_database(Path(file.path)):
+                in_database.add(found.id if isinstance(found, Source) else None)
+                yield found
+    storage = store / "storage" if (store / "storage").is_dir() else store
+    for file in find_files(storage / "session", (".json",), depth=1):
+        # The move to the database left the old files behind.
+        if isinstance(file, Problem):
+            yield file
+        elif file.name.removesuffix(".json") not in in_database:
+            yield _in_session_file(file, storage)
+
+
+def is_own_file(path: Path) -> bool:
+    with suppress(OSError, sqlite3.Error, *UNDECODABLE):
+        if is_database(path):
+            with read_only(str(path)) as database:
+                return {"session", "message", "part"} <= _tables(database)
+        return is_session_file(path) or (path.suffix.lower() not in (".jsonl", ".zst") and bool(_export_id(path)))
+    return False
+
+
+def _in_file(path: Path) -> Iterator[Source | Problem]:
+    if is_database(path) or path.suffix == ".db":
+        yield from _in_database(path)
+    elif is_session_file(path):
+        yield _in_session_file(File(str(path), path.name, stamp_of(str(path))), path.absolute().parents[2])
+    else:
+        try:
+            yield Source(_AGENT, _export_id(path), str(path), stamp_of(str(path)))
+        except UNDECODABLE as error:
+            yield Problem("unknown_format", f"this is not what `opencode export` writes: {reason(error)}", str(path))
+
+
+def _export_id(path: Path) -> str:
+    from session_import.agents.opencode.storage import read_export
+
+    return read_export(path).info.id
+
+
+def _in_database(path: Path) -> list[Source | Problem]:
+    try:
+        with read_only(str(path)) as database:
+            found: list[Source | Problem] = [
+                Source(_AGENT, session_id, str(path), stamp) for session_id, stamp in _stamps(database)
+            ]
+            if "session_v2" in _tables(database) and database.execute("SELECT 1 FROM session_v2").fetchone():
+                found.append(Problem("unknown_format", "sessions in the table session_v2 cannot be read", str(path)))
+            return found
+    except (sqlite3.Error, OSError) as error:
+        return [Problem("unreadable_store", f"cannot read this OpenCode database: {reason(error)}", str(path))]
+
+
+def _stamps(database: sqlite3.Connection) -> Iterator[tuple[str, str]]:
+    facts: defaultdict[str, list[object]] = defaultdict(list)
+    for query in _STAMP_QUERIES:
+        for session_id, *values in database.execute(query):
+            facts[session_id] += values
+    present = {name for (name,) in database.execute("SELECT name FROM pragma_table_info('session')")}
+    # An undo holds a whole diff after the ids.
+    columns = ["id", *(f"substr({name}, 1, 300)" for name in _STAMP_COLUMNS if name in present)]
+    for session_id, *values in database.execute(f"SELECT {', '.join(columns)} FROM session"):
+        yield session_id, f"{zlib.crc32(repr(values).encode()):08x}:" + ":".join(map(str, facts[session_id]))
+
+
+def _tables(database: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def _in_session_file(file: File, storage: Path) -> Source | Problem:
+    header = read_json(file.path, _Identified)
+    if header is None:
+        return Problem("unreadable_session", "this file holds no OpenCode session", file.path)
+    messages = storage / "message" / Path(header.id).name
+    last = max(messages.glob("*.json"), default=None)
+    growing = [last, *sorted((storage / "part" / last.stem).glob("*.json"))] if last else []
+    return Source(_AGENT, header.id, file.path, stamp_of(file.path, str(messages), *map(str, growing)))

@@ -1,0 +1,222 @@
+"""Reading an OpenCode session: a list of messages, of which an undo hides the tail."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from session_import.agents.kit.blocks import call_input, image_from_url, typed, user_role
+from session_import.agents.kit.reading import Reading, moment
+from session_import.agents.opencode.records import Cache, Message, Model, Part, Revert, State
+from session_import.agents.opencode.results import subagent_answer, tool_result, words_of_user
+from session_import.agents.opencode.storage import open_session
+from session_import.agents.opencode.tools import action_of
+from session_import.model import (
+    Block,
+    Entry,
+    Injected,
+    Origin,
+    Reasoning,
+    Role,
+    Summary,
+    Text,
+    ToolCall,
+    ToolResult,
+    Unknown,
+    Usage,
+)
+from session_import.transforms.note import read_note
+
+_PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z")
+_BOOKKEEPING = frozenset({"step-start", "step-finish", "snapshot", "patch", "retry"})
+_SHELL_ESCAPE = "The following tool was executed by the user"
+
+
+def read_entries(reading: Reading) -> Iterator[Entry]:
+    with open_session(reading) as (header, messages):
+        reading.title = None if _PLACEHOLDER_TITLE.fullmatch(header.title or "") else header.title
+        reading.cwd = header.directory or None
+        reading.subagent, reading.parent_id = bool(header.parent_id), header.parent_id or None
+        reading.archived = bool(header.time.archived)
+        reading.digest(msgspec.json.encode(header.revert))
+        chain = _Chain(reading)
+        for message, parts, origin in messages:
+            chain.start(message, origin)
+            if header.revert and header.revert.message_id == message.id:
+                kept = _parts_kept(parts, header.revert)
+                if kept:
+                    yield from chain.entries(parts[:kept])
+                reading.end_at(chain.leaf)
+                parts = parts[kept:]
+            yield from chain.entries(parts)
+
+
+def _parts_kept(parts: list[Part], revert: Revert) -> int:
+    return next((number for number, part in enumerate(parts) if part.id == revert.part_id), 0)
+
+
+class _Chain:
+    """Turns messages into entries, each the child of the one before."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.leaf: str | None = None
+        self._reading = reading
+        self._busy_until = 0.0
+        self._shell_escape: str | None = None
+        self._last_prompt: list[str] = []
+        self._may_replay = False
+
+    def start(self, message: Message, origin: Origin) -> None:
+        self._message, self._origin, self._entry_count = message, origin, 0
+
+    def entries(self, parts: list[Part]) -> Iterable[Entry]:
+        message = self._message
+        parts = [part for part in parts if part.type not in _BOOKKEEPING]
+        if message.role == "user":
+            return [self._prompt(parts)]
+        if message.role != "assistant":
+            return [self._entry("harness", [Unknown(message.role)])]
+        if message.parent_id and message.parent_id == self._shell_escape:
+            self._shell_escape = None
+            return [self._entry("harness", [_shell_escape(part.state) for part in parts if part.state])]
+        if bytes(message.summary) == b"true":
+            return [self._summary(parts)]
+        self._busy_until, self._may_replay = message.time.completed or 0, False
+        return self._reply(parts)
+
+    def _prompt(self, parts: list[Part]) -> Entry:
+        if any(part.synthetic and part.text == _SHELL_ESCAPE for part in parts):
+            self._shell_escape = self._message.id
+        blocks = [block for part in parts for block in _prompt_blocks(part)]
+        texts = [block.text for block in blocks if type(block) is Text]
+        # After a compaction that an overflow forced, OpenCode stores the last prompt again, with notes for its images.
+        if self._may_replay and texts and _without_media_notes(texts) == self._last_prompt:
+            blocks = [Injected("replay", "\n\n".join(texts))]
+        self._may_replay = any(part.type == "compaction" and part.overflow for part in parts)
+        role = user_role(blocks)
+        if role == "user":
+            self._last_prompt = _without_media_notes(texts)
+        is_queued = role == "user" and 0 < (self._message.time.created or 0) < self._busy_until
+        return self._entry(role, blocks, midturn=is_queued)
+
+    def _summary(self, parts: list[Part]) -> Entry:
+        text = "\n\n".join(part.text for part in parts if part.type == "text" and part.text)
+        is_whole = text and not self._message.error
+        return self._entry("harness", [Summary(text) if is_whole else Injected("compaction", text)])
+
+    def _reply(self, parts: list[Part]) -> Iterator[Entry]:
+        for step in _steps(parts):
+            blocks: list[Block] = []
+            results: list[Block] = []
+            words: list[Block] = []
+            answered_at = None
+            for part in step:
+                if part.type != "tool":
+                    blocks += _reply_blocks(part)
+                    continue
+                name, call_id, state = part.tool or "", part.call_id or part.id, part.state or State()
+                arguments = call_input(state.input)
+                blocks.append(ToolCall(call_id, name, arguments, action_of(name, arguments)))
+                if result := tool_result(call_id, name, state, self._reading):
+                    results.append(result)
+                if text := words_of_user(name, state):
+                    words.append(Text(text))
+                    answered_at = state.time.end if state.time else None
+            yield self._entry("assistant", blocks)
+            if results:
+                yield self._entry("tool", results)
+            if words:
+                yield self._entry("user", words, midturn=True, time=answered_at)
+        if self._message.error:
+            yield self._entry("harness", [Injected("error", _error_text(self._message.error))])
+
+    def _entry(self, role: Role, blocks: list[Block], *, midturn: bool = False, time: float | None = None) -> Entry:
+        message, parent, number = self._message, self.leaf, self._entry_count
+        self.leaf = entry_id = f"{message.id}/{number}" if number else message.id
+        self._entry_count += 1
+        usage = _usage(message) if self._reading.full and not number else None
+        model = _model(message) if role == "assistant" or (role == "harness" and message.tokens) else None
+        stamp = moment(time or message.time.created)
+        return Entry(entry_id, parent, role, tuple(blocks), stamp, self._origin, midturn, model, usage)
+
+
+def _steps(parts: list[Part]) -> list[list[Part]]:
+    """Older versions keep a whole turn in one message. What follows its calls came after their results."""
+    steps: list[list[Part]] = [[]]
+    for part in parts:
+        if part.type != "tool" and steps[-1] and steps[-1][-1].type == "tool":
+            steps.append([])
+        steps[-1].append(part)
+    return steps
+
+
+def _prompt_blocks(part: Part) -> tuple[Block, ...]:
+    text = part.text or ""
+    match part.type:
+        case "text" if part.synthetic or part.ignored:
+            # A subagent that ran in the background answers here, and not in the result of its call.
+            answer = subagent_answer(text) if text.startswith("<task ") else None
+            injected = Injected("synthetic" if part.synthetic else "ignored", text)
+            return read_note(text) or ((injected, ToolResult("", answer)) if answer else (injected,))
+        case "text":
+            return typed(text)
+        case "subtask":  # a command that runs in a subagent; only its expansion is stored
+            return typed(part.prompt or "")
+        case "file":
+            image = image_from_url(part.url or "")
+            is_picture = image and image.media_type.startswith("image/")
+            return (image,) if image and is_picture else (Injected("file", part.filename or ""),)
+        case "agent" | "compaction":
+            return (Injected(part.type, part.name or ""),)
+    return (Unknown(part.type),)
+
+
+def _reply_blocks(part: Part) -> tuple[Block, ...]:
+    text = part.text or ""
+    match part.type:
+        case "text" | "reasoning" if not text.strip():
+            return ()
+        case "text":
+            return (Injected("synthetic", text),) if part.synthetic or part.ignored else (Text(text),)
+        case "reasoning":
+            return (Reasoning(text),)
+        case "file":
+            return (Injected("file", part.filename or ""),)
+    return (Unknown(part.type),)
+
+
+def _without_media_notes(texts: list[str]) -> list[str]:
+    return [text for text in texts if not (text.startswith("[Attached ") and text.endswith("]"))]
+
+
+def _shell_escape(state: State) -> Injected:
+    """`!command` is stored as a call that the model never made, and it draws no reply."""
+    command = state.input.get("command", "") if isinstance(state.input, dict) else ""
+    return Injected("shell", f"!{command}\n{state.output or ''}")
+
+
+def _error_text(error: Any) -> str:
+    match error:
+        case {"data": {"message": str(text)}} | {"name": str(text)}:
+            return text
+    return str(error)
+
+
+def _model(message: Message) -> str | None:
+    return message.model_id or (message.model.model_id if isinstance(message.model, Model) else message.model)
+
+
+def _usage(message: Message) -> Usage | None:
+    tokens = message.tokens
+    if tokens is None:
+        return None
+    cache = tokens.cache or Cache()
+    fresh, output, read, written = tokens.input or 0, tokens.output or 0, cache.read or 0, cache.write or 0
+    # Some versions count reasoning as a part of the output, and the total shows it.
+    if tokens.total != fresh + output + read + written:
+        output += tokens.reasoning or 0
+    # A fork gives its copy of a message a new id, but keeps its times.
+    times = message.time
+    response_id = f"{_model(message)}@{times.created:.0f}-{times.completed or 0:.0f}" if times.created else message.id
+    return Usage(fresh, output, read, written, response_id) if fresh or output or read or written else None

@@ -1,0 +1,98 @@
+"""The agent and model that a new OpenCode session of this user would have."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, field
+
+from session_import.agents.opencode.places import config_folder, database_path, state_folder
+from session_import.environment import Environment
+from session_import.stores.decoding import UNDECODABLE, read_json
+from session_import.stores.sqlite import read_only
+
+#: Stands for the provider and the model where the user has none yet.
+NEUTRAL = "session-import"
+
+_NAMES = ("opencode.json", "opencode.jsonc")
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
+_VARIABLE = re.compile(r"\{env:([^}]+)\}")
+_LAST_USED = """
+    SELECT json_extract(data, '$.model.providerID') AS provider, json_extract(data, '$.model.modelID') FROM message
+    WHERE session_id IN (SELECT id FROM session WHERE parent_id IS NULL ORDER BY time_updated DESC LIMIT 20)
+    AND provider != ? ORDER BY time_created DESC LIMIT 1
+"""
+
+
+class Model(Struct, frozen=True):
+    provider: str = field(name="providerID")
+    id: str = field(name="modelID")
+
+
+class _AgentConfig(Struct):
+    model: str | None = None
+
+
+class _Config(Struct):
+    model: str | None = None
+    default_agent: str | None = None
+    agent: dict[str, _AgentConfig] = {}
+
+
+class _Recent(Struct):
+    recent: list[Model] = []
+
+
+def user_defaults(env: Environment, project: Path) -> tuple[str, Model | None]:
+    """The name of the default agent, and its model in OpenCode's own order of choice."""
+    configs = list(_configs(env, project))[::-1]
+    agent = next((config.default_agent for config in configs if config.default_agent), "build")
+    names = [config.agent[agent].model for config in configs if agent in config.agent]
+    for name in [*names, *(config.model for config in configs)]:
+        if model := named_model(_VARIABLE.sub(lambda match: env.variables.get(match[1], ""), name or "")):
+            return agent, model
+    picked = read_json(str(state_folder(env) / "model.json"), _Recent)
+    return agent, picked.recent[0] if picked and picked.recent else _last_used(env)
+
+
+def named_model(name: str) -> Model | None:
+    provider, _, model = name.partition("/")
+    return Model(provider, model) if provider and model else None
+
+
+def _configs(env: Environment, project: Path) -> Iterator[_Config]:
+    """Later ones win."""
+    texts = []
+    for path in _config_files(env, project):
+        with suppress(OSError):
+            texts.append(path.read_text(encoding="utf-8-sig", errors="replace"))
+    for text in [*texts, env.variables.get("OPENCODE_CONFIG_CONTENT", "")]:
+        with suppress(*UNDECODABLE):
+            yield msgspec.json.decode(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)), type=_Config)
+
+
+def _config_files(env: Environment, project: Path) -> Iterator[Path]:
+    yield from (config_folder(env) / name for name in ("config.json", *_NAMES))
+    if chosen := env.variables.get("OPENCODE_CONFIG"):
+        yield env.path(chosen)
+    above: list[Path] = []
+    for folder in (project, *project.parents):
+        above.insert(0, folder)
+        if (folder / ".git").exists():
+            break
+    folders = [*above, *(folder / ".opencode" for folder in above), env.home / ".opencode"]
+    if chosen := env.variables.get("OPENCODE_CONFIG_DIR"):
+        folders.append(env.path(chosen))
+    yield from (folder / name for folder in folders for name in _NAMES)
+
+
+def _last_used(env: Environment) -> Model | None:
+    with suppress(OSError, sqlite3.Error), read_only(str(database_path(env))) as database:
+        row = database.execute(_LAST_USED, [NEUTRAL]).fetchone()
+        return Model(*row) if row and all(row) else None
+    return None

@@ -1,0 +1,127 @@
+"""One session's records, from the database, the older JSON files or an export."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from session_import.agents.kit.reading import Reading
+from session_import.agents.opencode.places import is_database, is_session_file
+from session_import.agents.opencode.records import Export, Header, Message, Part, Revert, Times
+from session_import.errors import SessionImportError, reason
+from session_import.model import Origin
+from session_import.stores.decoding import UNDECODABLE, decode
+from session_import.stores.sqlite import read_only
+
+T = TypeVar("T")
+Messages = Iterator[tuple[Message, list[Part], Origin]]
+
+_EXPORT = msgspec.json.Decoder(Export)
+_HEADER = msgspec.json.Decoder(Header)
+_MESSAGE = msgspec.json.Decoder(Message)
+_PART = msgspec.json.Decoder(Part)
+_REVERT = msgspec.json.Decoder(Revert | None)
+_MESSAGE_ROWS = (
+    "SELECT id, time_created, CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created, id"
+)
+_PART_ROWS = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
+
+
+@contextmanager
+def open_session(reading: Reading) -> Iterator[tuple[Header, Messages]]:
+    path = Path(reading.source.path).absolute()
+    if is_database(path):
+        with read_only(str(path)) as database:
+            yield _header_row(database, reading), _rows(database, reading)
+    elif is_session_file(path):
+        header = decode(_HEADER, path.read_bytes())
+        yield header, _files(path.parents[2], header.id, reading)
+    else:
+        export = read_export(path)
+        yield export.info, _exported(export, reading)
+
+
+def read_export(path: Path) -> Export:
+    data = path.read_bytes()
+    # A saved export may start with the command's "Exporting session: …".
+    return decode(_EXPORT, data[max(0, data.find(b"{")) :])
+
+
+def _header_row(database: sqlite3.Connection, reading: Reading) -> Header:
+    # Columns have come over the versions, so none is asked for by name.
+    cursor = database.execute("SELECT * FROM session WHERE id = ?", [reading.source.id])
+    values = cursor.fetchone()
+    if values is None:
+        message = f"{reading.source.ref} is no longer in {reading.source.path}. List sessions with: session-import find"
+        raise SessionImportError("not_found", message)
+    row = dict(zip([column[0] for column in cursor.description], values, strict=True))
+    revert = decode(_REVERT, (row.get("revert") or "null").encode())
+    times = Times(archived=row.get("time_archived"))
+    return Header(row["id"], row.get("title"), row.get("directory"), row.get("parent_id"), revert, times)
+
+
+def _rows(database: sqlite3.Connection, reading: Reading) -> Messages:
+    is_empty = True
+    for message_id, created, data in database.execute(_MESSAGE_ROWS, [reading.source.id]):
+        is_empty = False
+        message = _decoded(_MESSAGE, data, f"message {message_id}", reading)
+        if message is None:
+            continue
+        message.id, message.time.created = message_id, message.time.created or created
+        parts = []
+        for part_id, part_data in database.execute(_PART_ROWS, [message_id]):
+            if part := _decoded(_PART, part_data, f"part {part_id}", reading):
+                part.id = part_id
+                parts.append(part)
+        yield message, parts, Origin(row=f"message/{message_id}")
+    if is_empty and _has_newer_rows(database, reading.source.id):
+        reading.report(
+            "unknown_format", "its messages are in the table session_message, which this version cannot read"
+        )
+
+
+def _has_newer_rows(database: sqlite3.Connection, session_id: str) -> bool:
+    return bool(
+        database.execute("SELECT 1 FROM sqlite_master WHERE name = 'session_message'").fetchone()
+        and database.execute("SELECT 1 FROM session_message WHERE session_id = ?", [session_id]).fetchone()
+    )
+
+
+def _files(storage: Path, session_id: str, reading: Reading) -> Messages:
+    def records(kind: str, owner: str, decoder: "msgspec.json.Decoder[T]") -> Iterator[tuple[T, Path]]:
+        for path in sorted((storage / kind / Path(owner).name).glob("*.json")):
+            try:
+                data = path.read_bytes()
+            except OSError as error:
+                reading.report("missing_file", f"skipped a {kind}: {reason(error)}", str(path))
+                continue
+            if record := _decoded(decoder, data, f"{kind} {path.name}", reading):
+                yield record, path
+
+    for message, path in sorted(records("message", session_id, _MESSAGE), key=lambda pair: pair[0].time.created or 0):
+        message.id = message.id or path.stem
+        yield message, [part for part, _ in records("part", message.id, _PART)], Origin(file=str(path))
+
+
+def _exported(export: Export, reading: Reading) -> Messages:
+    for number, item in enumerate(export.messages):
+        place = f"messages/{number}"
+        if message := _decoded(_MESSAGE, item.info, place, reading):
+            message.id = message.id or place
+            parts = [_decoded(_PART, part, f"a part of {place}", reading) for part in item.parts]
+            yield message, list(filter(None, parts)), Origin(row=place)
+
+
+def _decoded(
+    decoder: "msgspec.json.Decoder[T]", data: bytes | msgspec.Raw | None, name: str, reading: Reading
+) -> T | None:
+    data = bytes(data or b"")
+    reading.digest(data)
+    try:
+        return decode(decoder, data)
+    except UNDECODABLE as error:
+        reading.report("damaged_line", f"skipped {name}: {reason(error)}")
+        return None

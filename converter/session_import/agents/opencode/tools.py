@@ -1,0 +1,28 @@
+"""OpenCode's own tools."""
+
+import re
+import shlex
+from typing import Any
+
+from session_import.agents.kit.tools import Tool, Toolset
+from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, WriteFile
+
+TOOLS = Toolset(
+    Tool("bash", Shell, command="command"),
+    Tool("read", ReadFile, path="filePath", offset="offset", limit="limit"),
+    Tool("write", WriteFile, path="filePath", content="content"),
+    Tool("edit", EditFile, path="filePath", old="oldString", new="newString", everywhere="replaceAll"),
+    changes={"edit": "filePath", "multiedit": "filePath", "write": "filePath"},
+)
+
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
+
+
+def action_of(name: str, arguments: dict[str, Any] | str) -> Action | None:
+    match name, arguments:
+        case "apply_patch" | "patch", {"patchText": str(patch)}:
+            paths = tuple(dict.fromkeys(_PATCHED_FILE.findall(patch)))
+            return ChangeFiles(paths) if paths else None
+        case "bash", {"command": str(command), "workdir": str(folder)} if folder not in ("", "."):
+            return Shell(f"cd {shlex.quote(folder)} && {command}")
+    return TOOLS.action_of(name, arguments)

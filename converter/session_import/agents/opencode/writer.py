@@ -1,0 +1,145 @@
+"""Writing an OpenCode session, as the document that `opencode import` takes."""
+
+import random
+import string
+from collections.abc import Iterator
+from typing import Any
+
+from session_import.agents.kit.writing import Draft, Plan, Writer, epoch_ms
+from session_import.agents.opencode.places import database_path
+from session_import.agents.opencode.program import RunImport
+from session_import.agents.opencode.records import EXIT_NOTICE, IMPORTED
+from session_import.agents.opencode.settings import NEUTRAL, Model, named_model, user_defaults
+from session_import.agents.opencode.tools import TOOLS
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.model import Entry, Image, Shell, Text, ToolCall, ToolResult, WriteFile
+from session_import.transforms.rules import Rules
+
+Json = dict[str, Any]
+
+_NO_TOKENS = {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}
+_NO_MODEL = "OpenCode has no default model yet. Its screen will choose one; `opencode run` needs --model."
+
+
+class OpenCodeWriter(Writer):
+    rules = Rules(own_call=TOOLS.call_for)
+
+    def __init__(self, format_version: str) -> None:
+        self._format_version = format_version
+
+    def plan(self, draft: Draft, env: Environment) -> Plan:
+        agent, default = user_defaults(env, draft.cwd)
+        model = _asked_model(draft.model, default) if draft.model else default
+        ids = _Ids()
+        session_id = ids.session(epoch_ms(draft.now))
+        info = {
+            "id": session_id,
+            "slug": f"import-{session_id[-6:].lower()}",
+            "title": draft.title,
+            "version": self._format_version,
+            "agent": agent,
+            "metadata": {NEUTRAL: draft.provenance},
+            "time": {"created": epoch_ms(draft.start), "updated": epoch_ms(draft.now)},
+            **({"model": {"id": model.id, "providerID": model.provider}} if model else {}),
+        }
+        messages = _messages(draft, session_id, ids, agent, model or Model(NEUTRAL, NEUTRAL))
+        change = RunImport({"info": info, "messages": messages}, draft.cwd, env)
+        return Plan(session_id, database_path(env), [change], [] if model else [_NO_MODEL])
+
+
+def _asked_model(name: str, default: Model | None) -> Model:
+    if model := named_model(name) or (default and Model(default.provider, name)):
+        return model
+    raise SessionImportError("unknown_model", f"OpenCode needs the model's provider too: --model PROVIDER/{name}")
+
+
+class _Ids:
+    """Ids as OpenCode makes them. Some versions order by id, and loop unless ours sort before their next one."""
+
+    def __init__(self) -> None:
+        self._clock = 0
+        # Message and part ids are keys across all sessions, and the import skips a clash in silence.
+        self._tail = "".join(random.SystemRandom().choices(string.ascii_letters + string.digits, k=14))
+
+    def session(self, time: int) -> str:
+        return self._id("ses", ~(time << 12))
+
+    def rising(self, prefix: str, time: int) -> str:
+        self._clock = max(self._clock + 1, time << 12)
+        return self._id(prefix, self._clock)
+
+    def _id(self, prefix: str, number: int) -> str:
+        return f"{prefix}_{number % (1 << 48):012x}{self._tail}"
+
+
+def _messages(draft: Draft, session_id: str, ids: _Ids, agent: str, model: Model) -> list[Json]:
+    messages: list[Json] = []
+    names = {"providerID": model.provider, "modelID": model.id}
+    folder = {"cwd": str(draft.cwd), "root": str(draft.cwd)}
+    prompt_id, reply_times = "", {}
+    for position, (entry, moment) in enumerate(draft.timed_entries()):
+        if entry.role == "tool":  # a result is stored in the part of its call
+            continue
+        time = epoch_ms(moment)
+        message_id = ids.rising("msg", time)
+        owner = {"sessionID": session_id, "messageID": message_id}
+        info: Json = {"id": message_id, "sessionID": session_id, "agent": agent}
+        results: list[ToolResult] = []
+        if entry.role == "assistant":
+            if any(isinstance(block, ToolCall) for block in entry.blocks):
+                results = [block for block in draft.entries[position + 1].blocks if isinstance(block, ToolResult)]
+            # Until a reply is `completed`, the screen shows later prompts as queued.
+            reply_times = {"created": time, "completed": time}
+            info |= {"role": "assistant", "time": reply_times, "parentID": prompt_id, "mode": agent, **names}
+            info |= {"path": folder, "cost": 0, "tokens": _NO_TOKENS, "finish": "tool-calls" if results else "stop"}
+        else:
+            info |= {"role": "user", "time": {"created": time}, "model": names}
+            prompt_id = message_id
+            if entry.midturn:  # nothing marks such a prompt but that the reply before it was still running
+                reply_times["completed"] = time + 1
+        parts = [{"id": ids.rising("prt", time), **owner, **part} for part in _parts(entry, results, time)]
+        for part in parts:
+            for attachment in part.get("state", {}).get("attachments", ()):
+                attachment |= {"id": ids.rising("prt", time), **owner}
+        messages.append({"info": info, "parts": parts})
+    return messages
+
+
+def _parts(entry: Entry, results: list[ToolResult], time: int) -> Iterator[Json]:
+    unused_results = iter(results)
+    for block in entry.blocks:
+        match block:
+            case Text():
+                yield {"type": "text", "text": block.text, **({"synthetic": True} if entry.role == "harness" else {})}
+            case Image():
+                yield _file(block)
+            case ToolCall():
+                state = _state(block, next(unused_results), time)
+                yield {"type": "tool", "tool": block.name, "callID": block.id, "state": state}
+
+
+def _file(image: Image) -> Json:
+    url = f"data:{image.media_type};base64,{image.data}"
+    return {"type": "file", "mime": image.media_type, "filename": image.media_type.replace("/", "."), "url": url}
+
+
+def _state(call: ToolCall, result: ToolResult, time: int) -> Json:
+    metadata: Json = {IMPORTED: True}
+    state = {"input": call.input, "metadata": metadata, "time": {"start": time, "end": time}}
+    # A command that ran is `completed` whatever its exit code, and only that state can hold images.
+    if result.is_error and not result.exit_code and not result.images:
+        return {"status": "error", "error": result.text, **state}
+    output = result.text
+    if result.exit_code:
+        metadata["exit"] = result.exit_code
+        output += EXIT_NOTICE.format(result.exit_code)
+    elif result.is_error:
+        metadata["failed"] = True
+    # The screen draws a command's output, and a written file, only where it finds these.
+    if isinstance(call.action, Shell):
+        metadata["output"] = result.text
+    elif isinstance(call.action, WriteFile):
+        metadata["diagnostics"] = {}
+    attachments = {"attachments": list(map(_file, result.images))} if result.images else {}
+    return {"status": "completed", "output": output, "title": "", **state, **attachments}
