@@ -1,0 +1,53 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from session_import.agents.gemini.store import find_sessions, gemini_folder, is_whole_session
+from session_import.agents.kit.agent import Agent, Source
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.model import Entry, Problem, SessionInfo
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+    from session_import.agents.kit.writing import Writer
+
+
+class Gemini(Agent):
+    name = "gemini"
+    label = "Gemini CLI"
+    marker = "✦"
+    colour = "#4796e3"
+    verified_version = "0.72.0"
+
+    def stores(self, env: Environment) -> list[Path]:
+        return [gemini_folder(env) / "tmp"]
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        return find_sessions(self.name, store)
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        from session_import.agents.gemini.reader import read_entries
+
+        return read_entries(reading)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        return any({"sessionId", "projectHash"} <= record.keys() for record in records[:1]) or is_whole_session(path)
+
+    def writer(self) -> Writer:
+        from session_import.agents.gemini.writer import GeminiWriter
+
+        return GeminiWriter()
+
+    def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
+        if session.subagent:
+            parent = f"Open its parent, {self.name}:{session.parent_id}, or make" if session.parent_id else "Make"
+            raise SessionImportError(
+                "cannot_open",
+                f"{self.label} cannot resume a subagent. {parent} it a session: session-import import {session.ref}",
+            )
+        return ["gemini", "--resume", session.id]

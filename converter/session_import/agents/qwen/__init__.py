@@ -1,0 +1,56 @@
+"""Qwen Code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.qwen.store import find_sessions, home_folder, runtime_folder
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.model import Entry, Problem, SessionInfo
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+    from session_import.agents.kit.writing import Writer
+
+
+class Qwen(Agent):
+    name = "qwen"
+    label = "Qwen Code"
+    marker = "◈"
+    colour = "#8b7cf6"
+    session_variable = "QWEN_CODE_SESSION_ID"
+    verified_version = "0.24.4"
+
+    def stores(self, env: Environment) -> list[Path]:
+        return [runtime_folder(env, env.cwd) / "projects", home_folder(env) / "projects"]
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        return find_sessions(self.name, store)
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        from session_import.agents.qwen.reader import Reader
+
+        return Reader(reading).entries()
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        messages = [record.get("message") for record in records if "uuid" in record and "parentUuid" in record]
+        return any(isinstance(message, dict) and "parts" in message for message in messages)
+
+    def writer(self) -> Writer:
+        from session_import.agents.qwen.writer import QwenWriter
+
+        return QwenWriter()
+
+    def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
+        if session.subagent or session.archived:
+            kind = "a subagent" if session.subagent else "an archived session"
+            parent = f"Open its parent, {self.name}:{session.parent_id}, or make" if session.parent_id else "Make"
+            raise SessionImportError(
+                "cannot_open",
+                f"{self.label} cannot resume {kind}. {parent} it a new session: session-import import {session.ref}",
+            )
+        return ["qwen", "--resume", session.id]
