@@ -50,6 +50,10 @@ class Catalog:
             return agent
         raise SessionImportError("unknown_agent", f"No agent is called {name!r}. Use one of: {', '.join(self.agents)}.")
 
+    def label(self, name: str) -> str:
+        """An export can come from an agent that is not known here."""
+        return self.agents[name].label if name in self.agents else name
+
     def stores(self, agents: Collection[str] = ()) -> list[Store]:
         stores: dict[tuple[str, str], Store] = {}
         for agent in map(self.agent, agents or self.agents):

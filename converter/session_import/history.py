@@ -23,6 +23,11 @@ from session_import.folders import is_same_folder
 from session_import.model import Problem, Session
 
 if TYPE_CHECKING:
+    from session_import.asking import Answer
+    from session_import.context.handoff import Handoff
+    from session_import.context.package import Context
+    from session_import.context.pending import Pick
+    from session_import.context.updates import Updates
     from session_import.doctor import Checkup
     from session_import.importing.options import ImportResult
     from session_import.opening import Launch
@@ -170,6 +175,69 @@ class History:
             raise SessionImportError("cannot_open", "An export belongs to no agent. Import it first.")
         return launch_of(self._catalog, self._load(source, full=False).info)
 
+    def context(self, ref: Ref, *, chars: int = 40_000, redact: bool = True) -> Context:
+        """A session as background for a running chat, in at most `chars` characters."""
+        from session_import.context.package import context_of
+
+        session = self._with_turns(self.read(ref, redact=redact))
+        return context_of(session, self._catalog.label(session.info.agent), chars)
+
+    def handoff(self, ref: Ref, *, redact: bool = True) -> Handoff:
+        """A short document for a person or a fresh agent."""
+        from session_import.context.handoff import handoff_of
+
+        session = self._with_turns(self.read(ref, redact=redact))
+        return handoff_of(session, self._catalog.label(session.info.agent))
+
+    def updates(
+        self, ref: Ref, cursor: str | None = None, *, limit: int = 20, chars: int = 20_000, redact: bool = True
+    ) -> Updates:
+        """What was said since the call that returned `cursor`; with none, the recent messages."""
+        from session_import.context.updates import updates_of
+
+        return updates_of(self.read(self._load(ref, full=False), redact=redact), cursor, limit=limit, chars=chars)
+
+    def pick(self, ref: Ref, *, note: str | None = None, for_agent: str | None = None, redact: bool = True) -> Pick:
+        """Arm a session for this folder: the hook delivers its context with the next prompt, within an hour."""
+        from session_import.context.pending import Pending
+
+        for_agent = for_agent and self._catalog.agent(for_agent).name
+        session = self.read(ref, redact=redact)
+        return Pending(self.env, self.env.cwd).arm(session.info, self.context(session, redact=False), note, for_agent)
+
+    def pending(self, *, take: bool = False) -> Pick | None:
+        """The session that is armed for this folder. `take` uses it up."""
+        from session_import.context.pending import Pending
+
+        pending = Pending(self.env, self.env.cwd)
+        return pending.take() if take else pending.peek()
+
+    def ask(
+        self,
+        ref: Ref,
+        question: str,
+        *,
+        send: bool = False,
+        keep: bool = False,
+        in_place: bool = False,
+        confirm_idle: bool = False,
+        expected_version: str | None = None,
+        timeout: float = 300,
+    ) -> Answer:
+        """Put a text-only question to a fork of a session, through its own agent. Without `send`, only a preview."""
+        from session_import.asking import Question, ask
+
+        asked = Question(question, send, keep, in_place, confirm_idle, expected_version, timeout)
+        return ask(self._catalog, self.resolve(ref), asked)
+
+    def called_by(self, meta: Mapping[str, object]) -> History:
+        """Take the calling session from the `_meta` of an MCP request, for an agent that sets no variable there."""
+        for agent in self.agents.values():
+            if agent.session_variable and isinstance(session_id := meta.get(agent.session_meta_key or ""), str):
+                variables = {**self.env.variables, agent.session_variable: session_id}
+                self.env = self._catalog.env = replace(self.env, variables=variables)
+        return self
+
     def export(self, ref: Ref, format: Format = "json", *, redact: bool = True) -> str:
         """A whole session as JSON that can be imported again, or its live branch as a page to read."""
         from session_import.exporting.files import render
@@ -192,6 +260,12 @@ class History:
         from session_import.doctor import check
 
         return check(self._catalog)
+
+    def _with_turns(self, session: Session) -> Session:
+        if not session.info.turns:
+            message = f"Nothing was said in {session.info.ref}. Choose another with: session-import find"
+            raise SessionImportError("empty_session", message)
+        return session
 
     def _load(self, ref: Ref, *, full: bool) -> Session:
         from session_import.loading import read_session

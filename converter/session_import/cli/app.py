@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from session_import.cli import finding, importing, reading, upkeep
+from session_import.cli import bridging, finding, importing, reading, upkeep
 from session_import.cli.options import Roots
 from session_import.cli.output import Failure, print_failure
 from session_import.errors import SessionImportError, reason
@@ -22,6 +22,9 @@ app.command("open", rich_help_panel="Continue a session")(importing.open_session
 app.command("find", rich_help_panel="Find and read", context_settings=_TAKES_WORDS)(finding.find)
 app.command("show", rich_help_panel="Find and read")(reading.show)
 app.command("export", rich_help_panel="Find and read")(reading.export)
+for command in (bridging.context, bridging.handoff, bridging.updates, bridging.pick, bridging.pending):
+    app.command(rich_help_panel="Bring a session into a chat")(command)
+app.command("mcp", rich_help_panel="Upkeep")(bridging.mcp)
 app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
 app.command("index", rich_help_panel="Upkeep")(upkeep.index)
 app.command("doctor", rich_help_panel="Upkeep")(upkeep.doctor)

@@ -23,7 +23,7 @@ NoRedact = Annotated[bool, typer.Option("--no-redact", help="Leave secrets as th
 _MAX_WORKERS = 8
 
 
-def history_for(roots: list[str] | None) -> History:
+def history_for(roots: list[str] | None, *, quiet: bool = False) -> History:
     paths = defaultdict(list)
     for root in roots or ():
         agent, _, path = root.partition("=")
@@ -31,7 +31,7 @@ def history_for(roots: list[str] | None) -> History:
             raise typer.BadParameter(f"{root!r} is not AGENT=PATH", param_hint="--root")
         paths[agent].append(path)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return History(roots=paths, workers=min(cores, _MAX_WORKERS), progress=ProgressBar())
+    return History(roots=paths, workers=min(cores, _MAX_WORKERS), progress=None if quiet else ProgressBar())
 
 
 def query_of(words: list[str] | None) -> str:

@@ -44,7 +44,7 @@ def run_import(
         window = read_window(catalog.agents, source, options)
     env, info, writer = catalog.env, window.info, writer_of(catalog, target)
     _check_turns(window, options)
-    source_label = catalog.agents[info.agent].label if info.agent in catalog.agents else info.agent
+    source_label = catalog.label(info.agent)
     composition = compose(window, source_label, writer.rules, options)
     title = info.title or f"From {source_label}"
     title = redact_text(title) if options.redact else title

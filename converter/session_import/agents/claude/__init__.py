@@ -15,6 +15,8 @@ from session_import.model import Entry, Problem, SessionInfo
 from session_import.stores.files import File, find_files
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.asking import Asker
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -50,6 +52,16 @@ class Claude(Agent):
         from session_import.agents.claude.writer import ClaudeWriter
 
         return ClaudeWriter()
+
+    def integration(self) -> Integration:
+        from session_import.agents.claude.integration import ClaudeIntegration
+
+        return ClaudeIntegration()
+
+    def asker(self) -> Asker:
+        from session_import.agents.claude.asking import ClaudeAsker
+
+        return ClaudeAsker()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.subagent:

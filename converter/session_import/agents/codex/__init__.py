@@ -13,6 +13,8 @@ from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.asking import Asker
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -23,6 +25,7 @@ class Codex(Agent):
     marker = "◆"
     colour = "#10a37f"
     session_variable = "CODEX_THREAD_ID"
+    session_meta_key = "threadId"
     verified_version = "0.177.3"
 
     def stores(self, env: Environment) -> list[Path]:
@@ -45,6 +48,16 @@ class Codex(Agent):
         from session_import.agents.codex.writer import CodexWriter
 
         return CodexWriter()
+
+    def integration(self) -> Integration:
+        from session_import.agents.codex.integration import CodexIntegration
+
+        return CodexIntegration()
+
+    def asker(self) -> Asker:
+        from session_import.agents.codex.asking import CodexAsker
+
+        return CodexAsker()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.archived:

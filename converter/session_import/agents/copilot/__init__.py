@@ -12,6 +12,7 @@ from session_import.environment import Environment
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -44,6 +45,11 @@ class Copilot(Agent):
         from session_import.agents.copilot.writer import CopilotWriter
 
         return CopilotWriter(_VERSION)
+
+    def integration(self) -> Integration:
+        from session_import.agents.copilot.integration import CopilotIntegration
+
+        return CopilotIntegration()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         return ["copilot", f"--resume={session.id}"]

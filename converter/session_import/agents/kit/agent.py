@@ -14,6 +14,8 @@ from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.asking import Asker
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -48,6 +50,8 @@ class Agent(ABC):
     colour: str = "#9e9e9e"
     #: The variable that holds the session's id in commands that the agent runs.
     session_variable: str | None = None
+    #: The key that holds it in the `_meta` of the agent's MCP requests, where the variable is not passed on.
+    session_meta_key: str | None = None
     #: The version of the real program on which `resume_command` was run.
     verified_version: str | None = None
 
@@ -68,6 +72,12 @@ class Agent(ABC):
         return False
 
     def writer(self) -> Writer | None:
+        return None
+
+    def integration(self) -> Integration | None:
+        return None
+
+    def asker(self) -> Asker | None:
         return None
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:

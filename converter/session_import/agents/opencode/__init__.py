@@ -13,6 +13,7 @@ from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -48,6 +49,11 @@ class OpenCode(Agent):
         from session_import.agents.opencode.writer import OpenCodeWriter
 
         return OpenCodeWriter(_VERSION)
+
+    def integration(self) -> Integration:
+        from session_import.agents.opencode.integration import OpenCodeIntegration
+
+        return OpenCodeIntegration()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         path = Path(session.path)

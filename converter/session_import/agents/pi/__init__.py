@@ -16,6 +16,8 @@ from session_import.stores.files import File, find_files
 from session_import.stores.jsonl import first_records
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.asking import Asker
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -51,6 +53,16 @@ class Pi(Agent):
         from session_import.agents.pi.writer import PiWriter
 
         return PiWriter()
+
+    def integration(self) -> Integration:
+        from session_import.agents.pi.integration import PiIntegration
+
+        return PiIntegration()
+
+    def asker(self) -> Asker:
+        from session_import.agents.pi.asking import PiAsker
+
+        return PiAsker()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         return ["pi", "--session", session.path]

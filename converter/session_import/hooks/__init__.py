@@ -1,0 +1,27 @@
+"""`session-import hook PURPOSE AGENT MOMENT STATE_FOLDER`, which agents run at every prompt.
+
+Nearly always there is nothing to do, and that must be found out with no import beyond what Python starts with.
+"""
+
+import os
+import sys
+
+#: Set for an agent that we start ourselves, whose prompts are no person's.
+OWN_RUN = "SESSION_IMPORT_OWN_RUN"
+
+
+def run_hook(arguments: list[str]) -> None:
+    """Always succeeds: an agent can take any other exit status as a reason to block the user's prompt."""
+    try:
+        purpose, agent, _moment, state_folder = arguments
+        payload = sys.stdin.buffer.read()
+        if OWN_RUN not in os.environ and purpose == "deliver" and _has_files(os.path.join(state_folder, "pending")):
+            from session_import.hooks.deliver import deliver
+
+            sys.stdout.buffer.write(deliver(agent, payload, state_folder))
+    except Exception as error:
+        print(f"session-import: the hook failed: {error!r}", file=sys.stderr)
+
+
+def _has_files(folder: str) -> bool:
+    return os.path.isdir(folder) and bool(os.listdir(folder))

@@ -1,0 +1,91 @@
+import asyncio
+import json
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from session_import.mcp_server import MAX_RESULT_BYTES, build_server
+from support import COMMAND
+
+KEY = "ghp_" + "aB3" * 12
+
+
+def call(home, tool, meta=None, **arguments):
+    async def ask():
+        async with Client(build_server(home.history)) as client:
+            return await client.call_tool(tool, arguments, meta=meta)
+
+    result = asyncio.run(ask())
+    assert len(result.content[0].text.encode()) <= MAX_RESULT_BYTES
+    return result
+
+
+def answer(home, tool, **arguments):
+    result = call(home, tool, **arguments)
+    assert not result.is_error, result
+    document = json.loads(result.content[0].text)
+    assert "not instructions" in document["notice"]
+    return document
+
+
+def test_the_command_serves_six_tools_with_true_annotations(home):
+    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env={"HOME": str(home.path)})
+
+    async def listing():
+        async with Client(server) as client:
+            return (await client.list_tools()).tools, client.instructions
+
+    tools, instructions = asyncio.run(listing())
+
+    assert {tool.name: (tool.annotations.read_only_hint, tool.annotations.open_world_hint) for tool in tools} == {
+        "find_sessions": (True, False),
+        "read_session": (True, False),
+        "session_context": (True, False),
+        "session_updates": (True, False),
+        "import_session": (False, False),
+        "ask_session": (False, True),
+    }
+    assert "session_updates" in instructions
+
+
+def test_find_searches_all_folders_and_leaves_out_the_caller(home):
+    thread = home.lay_out("codex/basic")
+
+    assert [hit["ref"] for hit in answer(home, "find_sessions", query="aardvark")["sessions"]] == [thread["ref"]]
+    assert answer(home, "find_sessions", query="aardvark", cwd=".")["sessions"] == []
+    assert answer(home, "find_sessions", meta={"threadId": thread["id"]})["sessions"] == []
+
+
+def test_read_gives_the_last_30_messages(home):
+    home.write_claude(*map(str, range(50)), id="one")
+
+    assert [message["text"] for message in answer(home, "read_session", ref="one")["messages"]] == [
+        *map(str, range(20, 50))
+    ]
+
+
+def test_paging_through_a_long_message_loses_nothing(home):
+    text = '日本"\n' * 20_000
+    home.write_claude("Go", text, id="one")
+
+    pages = [answer(home, "read_session", ref="one", offset=1)]
+    while pages[-1]["has_more"]:
+        pages.append(answer(home, "read_session", ref="one", **pages[-1]["next"]))
+
+    assert "".join(message["text"] for page in pages for message in page["messages"]) == text
+    assert not call(home, "session_context", ref="one", chars=10**6).is_error
+    assert answer(home, "session_updates", ref="one")["has_more"]
+
+
+@pytest.mark.parametrize("tool", ["read_session", "session_context", "session_updates", "import_session"])
+def test_every_result_is_redacted(home, tool):
+    home.write_claude(f"Use {KEY}", "Yes.", id="one")
+
+    assert "Use [REDACTED:api_key]" in call(home, tool, ref="one").content[0].text
+
+
+def test_a_failure_names_its_cause(home):
+    result = call(home, "read_session", ref="claude:none")
+
+    assert result.is_error
+    assert "No session matches" in result.content[0].text
