@@ -1,5 +1,7 @@
 """How the product is set up inside an agent, and how that agent's hooks talk to it."""
 
+import shlex
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -9,6 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from session_import.environment import Environment
+
+#: What our entries are called in an agent's settings.
+NAME = "session-import"
 
 #: A prompt was submitted; the agent has finished a turn; a subagent has; the context is compacted; the session ends.
 Moment: TypeAlias = Literal["prompt", "turn_end", "subagent_end", "compaction", "session_end"]
@@ -78,3 +83,11 @@ class Integration(ABC):
 
 def text_or_none(value: object) -> str | None:
     return value if isinstance(value, str) else None
+
+
+def shell_line(words: Sequence[str], platform: str = sys.platform) -> str:
+    """Agents on Windows run hooks in cmd, PowerShell or bash. All three read forward slashes and double quotes."""
+    if platform != "win32":
+        return shlex.join(words)
+    forward = (word.replace("\\", "/") for word in words)
+    return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in forward)
