@@ -80,14 +80,17 @@ class Catalog:
 
     def listing(self, agents: Collection[str] = ()) -> Listing:
         stores = self.stores(agents)
-        problems = []
-        by_id: defaultdict[tuple[str, str], dict[str, tuple[Source, Store]]] = defaultdict(dict)
+        problems: list[Problem] = []
+        found: list[tuple[Source, Store]] = []
         for store in stores:
-            for found in self.scan(store):
-                if isinstance(found, Source):
-                    by_id[found.agent, found.id].setdefault(found.path, (found, store))
-                else:
-                    problems.append(found)
+            items = list(self.scan(store))
+            found += [(item, store) for item in items if type(item) is Source]
+            problems += [item for item in items if type(item) is Problem]
+        if len({source.id for source, _ in found}) == len(found):
+            return Listing([source for source, _ in found], problems, stores)
+        by_id: defaultdict[tuple[str, str], dict[str, tuple[Source, Store]]] = defaultdict(dict)
+        for source, store in found:
+            by_id[source.agent, source.id].setdefault(source.path, (source, store))
         return Listing([source for twins in by_id.values() for source in _told_apart(twins.values())], problems, stores)
 
 

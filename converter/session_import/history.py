@@ -92,7 +92,7 @@ class History:
         """Sessions with these words, best first; with no words, all, newest first. The text in hits is redacted."""
         from session_import.search.query import parse_query
 
-        filters = self._filters(agents, folder, since, file, subagents)
+        filters = self._filters(folder, since, file, subagents)
         return self.with_finder(lambda finder: finder.find(parse_query(words), filters, limit=limit, deep=deep), agents)
 
     def resolve(self, ref: Ref, *, agent: str | None = None) -> Source | Session:
@@ -327,7 +327,6 @@ class History:
 
     def _filters(
         self,
-        agents: Collection[str],
         folder: PathLike | None,
         since: datetime | str | None,
         file: str | None,
@@ -338,7 +337,6 @@ class History:
         if file and file.startswith(("~", "./", "../")):
             file = os.path.normpath(self.env.path(file))
         return Filters(
-            agents={self._catalog.agent(name).name for name in agents},
             folders=() if folder is None else self._spellings(folder),
             since=parse_since(since, datetime.now(UTC)) if isinstance(since, str) else since,
             file=file,

@@ -6,7 +6,7 @@ from session_import import messages
 from session_import.loading import read_session
 from support import recordings, said
 
-AGENTS = ["claude", "codex", "pi", "opencode", "copilot"]
+AGENTS = ["claude", "codex", "pi", "opencode", "copilot", "gemini", "qwen"]
 TITLES = {
     "claude/rename": "Shipping rules 配送 parsnip",
     "codex/rename": "Checkout plan 決済",

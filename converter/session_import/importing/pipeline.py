@@ -66,7 +66,7 @@ def run_import(
         cwd=str(options.cwd),
         source=info.ref,
         fingerprint=fingerprint,
-        last_move=max(time for entry, time in draft.timed_entries() if entry.is_move and entry.role != "harness"),
+        last_move=draft.last_move,
     )
     if not dry_run:
         hints += [] if reused else _apply(plan.changes, target)

@@ -1,4 +1,4 @@
-"""Narrowing a search by agent, folder, time and file."""
+"""Narrowing a search by folder, time and file."""
 
 import posixpath
 import re
@@ -19,7 +19,6 @@ _SHELL_WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|([^\s"'<>|&;()=]+)""")
 
 
 class Filters(Struct, frozen=True):
-    agents: Collection[str] = ()
     #: Spellings of one folder. A session matches if it ran in it or below it.
     folders: Collection[str] = ()
     since: datetime | None = None

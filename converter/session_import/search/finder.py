@@ -21,7 +21,10 @@ from session_import.search.snippets import highlights, last_exchange, snippet
 from session_import.search.text import folded
 from session_import.search.workers import Progress, for_each
 
-_RECENT_DAYS = 14
+#: A session from now counts double, and one of this age one and a half times.
+_RECENT_SECONDS = 14 * 86400
+#: A common word is nearly always in this much of a session, which spares unpacking the rest.
+_OPENING_BYTES = 16_000
 _NO_FILTERS = Filters()
 
 
@@ -65,13 +68,14 @@ class Finder:
     ) -> None:
         self._index, self._catalog, self._listing = index, catalog, listing
         self._workers, self._progress = workers, progress
-        sessions, failures, self.read = refresh(index, catalog, listing, workers, progress)
-        self._sessions = {row.row: (source, row) for source, row in sessions}
-        self.indexed = len(sessions)
-        self._row_of = {source.ref: row.row for source, row in sessions}
+        self._sources, failures, self.read = refresh(index, catalog, listing, workers, progress)
+        self.indexed = len(self._sources)
         self.problems = listing.problems + failures
         # A file with nothing said is not listed. Unless it is simply empty, the user is told why.
-        self.problems += [problem for _, row in sessions if not row.turns for problem in _problems(row)]
+        self.problems += [
+            problem for row in index.empty_rows() if row.row in self._sources for problem in _problems(row)
+        ]
+        self._row_of: dict[str, int] = {}
         self._imports = Ledger(catalog.env).imports()
 
     def find(
@@ -84,19 +88,22 @@ class Finder:
         snippets: bool = True,
     ) -> FindResult:
         problems = list(self.problems)
-        rows = self._filtered(filters)
-        scores = {term: self._relevance(term, rows) for term in (*query.wanted, *query.excluded)}
+        scores = {term: self._relevance(term) for term in (*query.wanted, *query.excluded)}
         in_output: dict[int, tuple[str, int]] = {}
+        matching = set().union(*(scores[term] for term in query.wanted)) if query.wanted and not deep else self._sources
+        rows = self._filtered(self._index.rows(self._sources.keys() & matching), filters)
         characters_read = self._search_output(rows, scores, in_output, problems) if deep and scores else None
-        rows = [row for row in rows if not any(row.row in scores[term] for term in query.excluded)]
+        excluded = set().union(*(scores[term] for term in query.excluded))
+        rows = [row for row in rows if row.row not in excluded]
         rows, is_partial = _ranked(rows, [scores[term] for term in query.wanted])
         rows, copies = self._fold_copies(rows)
 
         shown = rows[:limit]
-        short = short_refs(self._listing.sources, (self._sessions[row.row][0] for row in shown))
+        short = short_refs(self._listing.sources, (self._sources[row.row] for row in shown))
         hits = []
         for row in shown:
-            source = self._sessions[row.row][0]
+            source = self._sources[row.row]
+            self._row_of[source.ref] = row.row
             hit = _hit(source, row, short[source.ref], tuple(copies.get(source.ref, ())), is_partial)
             hits.append(self.with_snippet(hit, query, in_output.get(row.row)) if snippets else hit)
             problems += _problems(row)
@@ -104,7 +111,12 @@ class Finder:
         return FindResult(hits, problems, len(rows), self.indexed, searched, characters_read)
 
     def with_snippet(self, hit: Hit, query: Query, fallback: tuple[str, int] | None = None) -> Hit:
-        place = (snippet(self._text(hit), query.wanted) or fallback) if query.wanted else None
+        if not query.wanted:
+            return hit
+        text = self._text(hit, _OPENING_BYTES)
+        if len(query.wanted) > 1 or not query.wanted[0].is_in(folded(text)):
+            text = self._text(hit)
+        place = snippet(text, query.wanted) or fallback
         if place is None:
             return hit
         marks = highlights(place[0], query.wanted)
@@ -113,31 +125,32 @@ class Finder:
     def last_exchange(self, hit: Hit) -> list[str]:
         return last_exchange(self._text(hit))
 
-    def _text(self, hit: Hit) -> str:
-        return self._index.text(self._row_of[hit.ref])
+    def _text(self, hit: Hit, max_bytes: int = -1) -> str:
+        return self._index.text(self._row_of[hit.ref], max_bytes)
 
-    def _filtered(self, filters: Filters) -> list[Row]:
-        variables = self._catalog.env.variables
-        calling = {name: variables.get(agent.session_variable or "") for name, agent in self._catalog.agents.items()}
+    def _filtered(self, rows: list[Row], filters: Filters) -> list[Row]:
+        variables, agents = self._catalog.env.variables, self._catalog.agents
+        calling = {name: variables.get(agent.session_variable or "") for name, agent in agents.items()}
         since = filters.since.timestamp() if filters.since else float("-inf")
         rows = [
             row
-            for _, row in self._sessions.values()
+            for row in rows
             if row.turns and row.updated >= since and (filters.subagents or not row.subagent)
-            if row.id != calling[row.agent] and (not filters.agents or row.agent in filters.agents)
+            if (source := self._sources[row.row]).id != calling[source.agent]
         ]
         if filters.folders:
             cwds = {row.cwd for row in rows}
             inside = {cwd for cwd in cwds if cwd and any(is_within(cwd, folder) for folder in filters.folders)}
             rows = [row for row in rows if row.cwd in inside]
         if file := filters.file:
-            named = self._relevance(Term(folder_name(file), is_prefix=False), rows)
+            named = self._relevance(Term(folder_name(file), is_prefix=False))
             rows = [row for row in rows if row.row in named and touched(file, self._index.text(row.row), row.cwd)]
         return rows
 
-    def _relevance(self, term: Term, rows: list[Row]) -> dict[int, float]:
+    def _relevance(self, term: Term) -> dict[int, float]:
         if term.tokens:
             return self._index.relevance(term.fts)
+        rows = self._index.rows(self._sources)
         return {row.row: 1.0 for row in rows if term.is_in(folded(f"{row.title or ''}\n{self._index.text(row.row)}"))}
 
     def _search_output(
@@ -149,7 +162,7 @@ class Finder:
     ) -> int:
         from session_import.search.deep import search_output
 
-        row_of = {self._sessions[row.row][0]: row.row for row in rows}
+        row_of = {self._sources[row.row]: row.row for row in rows}
         characters_read = done = 0
         for batch in for_each(partial(search_output, list(scores)), list(row_of), self._catalog.agents, self._workers):
             for source, match in batch:
@@ -171,7 +184,7 @@ class Finder:
         copies: defaultdict[str, list[str]] = defaultdict(list)
         if not self._imports:
             return rows, copies
-        listed = {self._sessions[row.row][0].ref: row for row in rows}
+        listed = {self._sources[row.row].ref: row for row in rows}
         source_of: dict[str, str] = {}
         for pointer in self._imports:
             row = listed.get(pointer.ref)
@@ -186,29 +199,26 @@ def _ranked(rows: list[Row], scores: list[dict[int, float]]) -> tuple[list[Row],
     """The sessions with all terms, else those with some, and whether it came to that."""
     if not scores:
         return sorted(rows, key=lambda row: row.updated, reverse=True), False
-    now = time.time()
-
-    def rank(row: Row) -> tuple[int, float]:
-        matched = [score[row.row] for score in scores if row.row in score]
-        age_in_days = max(0.0, now - row.updated) / 86400
-        return len(matched), sum(matched) * (1 + _RECENT_DAYS / (_RECENT_DAYS + age_in_days))
-
-    with_some = set().union(*scores)
-    with_all = with_some.intersection(*scores)
+    with_all = set(scores[0]).intersection(*scores[1:])
     complete = [row for row in rows if row.row in with_all]
-    found = complete or [row for row in rows if row.row in with_some]
-    return sorted(found, key=rank, reverse=True), not complete
+    now = time.time()
+    ranked = []
+    for row in complete or rows:
+        if matched := [score[row.row] for score in scores if row.row in score]:
+            recency = _RECENT_SECONDS / (_RECENT_SECONDS + abs(now - row.updated))
+            ranked.append((len(matched), sum(matched) * (1 + recency), row.row, row))
+    return [row for _, _, _, row in sorted(ranked, reverse=True)], not complete
 
 
 def _hit(source: Source, row: Row, short_ref: str, copies: tuple[str, ...], is_partial: bool) -> Hit:
     return Hit(
         ref=source.ref,
         short_ref=short_ref,
-        agent=row.agent,
-        id=row.id,
+        agent=source.agent,
+        id=source.id,
         title=row.title,
         cwd=row.cwd,
-        path=row.path,
+        path=source.path,
         updated=datetime.fromtimestamp(row.updated, UTC) if row.updated else None,
         turns=row.turns,
         subagent=bool(row.subagent),

@@ -4,8 +4,9 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
@@ -15,7 +16,7 @@ from session_import.folders import folder_name
 from session_import.model import Problem
 from session_import.search.text import for_tokenizer
 from session_import.stores.files import make_private_folder
-from session_import.stores.zstd import ZstdError, decompress
+from session_import.stores.zstd import ZstdDecompressor, ZstdError
 from session_import.version import VERSION
 
 if TYPE_CHECKING:
@@ -26,11 +27,14 @@ T = TypeVar("T")
 # `words` keeps no text of its own. Deleting from it needs the text again, which `texts` has.
 _SCHEMA = """
 CREATE TABLE sessions(
-    row INTEGER PRIMARY KEY AUTOINCREMENT, agent TEXT, id TEXT, path TEXT, stamp TEXT, title TEXT, cwd TEXT,
-    updated REAL, turns INTEGER, subagent INTEGER, archived INTEGER, problems BLOB, UNIQUE(path, agent, id));
+    row INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT UNIQUE, key TEXT, title TEXT, cwd TEXT,
+    updated REAL, turns INTEGER, subagent INTEGER, archived INTEGER, problems BLOB);
+CREATE INDEX empty_sessions ON sessions(row) WHERE turns = 0;
 CREATE TABLE texts(row INTEGER PRIMARY KEY, packed BLOB);
 CREATE VIRTUAL TABLE words USING fts5(title, folder, body, content='', tokenize='unicode61 remove_diacritics 2');
 INSERT INTO words(words, rank) VALUES('rank', 'bm25(8, 4, 1)');
+INSERT INTO words(words, rank) VALUES('automerge', 16);
+INSERT INTO words(words, rank) VALUES('crisismerge', 32);
 INSERT INTO words(words, rank) VALUES('hashsize', 33554432)
 """
 _LOCK_WAIT_SECONDS = 60
@@ -40,12 +44,8 @@ _CANNOT_WRITE = {
 }
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct, frozen=True, gc=False):
     row: int
-    agent: str
-    id: str
-    path: str
-    stamp: str
     title: str | None
     cwd: str | None
     updated: float
@@ -53,6 +53,22 @@ class Row(NamedTuple):
     subagent: int
     archived: int
     problems: bytes | None
+
+
+_SELECT_ROWS = f"SELECT {', '.join(Row.__struct_fields__)} FROM sessions"
+
+
+def key_of(source: Source) -> str:
+    """One string for a session and its state, since thousands are compared on every search."""
+    return f"{source.agent}\t{source.id}\t{source.path}\0{source.stamp}"
+
+
+def identity_in(key: str) -> str:
+    return key.partition("\0")[0]
+
+
+def path_in(key: str) -> str:
+    return identity_in(key).split("\t", 2)[2]
 
 
 class Index:
@@ -69,22 +85,28 @@ class Index:
         database.execute("PRAGMA synchronous = NORMAL")
         database.execute("SELECT 1 FROM sessions, texts, words LIMIT 0")
 
-    def rows(self) -> dict[tuple[str, str, str], Row]:
-        """By agent, id and path."""
-        return {row[1:4]: Row._make(row) for row in self._db.execute("SELECT * FROM sessions")}
+    def row_by_key(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT key, row FROM sessions"))
+
+    def rows(self, numbers: Iterable[int]) -> list[Row]:
+        query = f"{_SELECT_ROWS} WHERE row IN ({','.join(map(str, numbers))})"
+        return list(starmap(Row, self._db.execute(query)))
+
+    def empty_rows(self) -> list[Row]:
+        return list(starmap(Row, self._db.execute(f"{_SELECT_ROWS} WHERE turns = 0")))
 
     def store(self, documents: Iterable[tuple[Source, "Document"]]) -> None:
         """Text and stamps commit together, so a run that is killed leaves nothing half indexed."""
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
             documents = list(documents)
-            self._delete([(source.agent, source.id, source.path) for source, _ in documents])
+            self._delete(key_of(source) for source, _ in documents)
             for source, document in documents:
-                info = document.info
+                info, key = document.info, key_of(source)
                 row = self._db.execute(
-                    "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (
-                        *(source.agent, source.id, source.path, source.stamp, document.title, info.cwd),
+                        *(identity_in(key), key, document.title, info.cwd),
                         *(info.updated.timestamp() if info.updated else 0, info.turns, info.subagent, info.archived),
                         msgspec.json.encode(document.problems) if document.problems else None,
                     ),
@@ -93,15 +115,16 @@ class Index:
                 columns = _columns(document.title, info.cwd, document.text.decode())
                 self._db.execute("INSERT INTO words(rowid, title, folder, body) VALUES (?, ?, ?, ?)", (row, *columns))
 
-    def remove(self, keys: Iterable[tuple[str, str, str]]) -> None:
+    def remove(self, keys: Iterable[str]) -> None:
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
             self._delete(keys)
 
-    def _delete(self, keys: Iterable[tuple[str, str, str]]) -> None:
-        select = "SELECT row, title, cwd FROM sessions WHERE agent = ? AND id = ? AND path = ?"
+    def _delete(self, keys: Iterable[str]) -> None:
+        select = "SELECT row, title, cwd FROM sessions WHERE identity = ?"
         # FTS5 writes its pending changes out whenever row ids do not rise.
-        for row, title, cwd in sorted(found for key in keys for found in self._db.execute(select, key).fetchall()):
+        rows = [found for key in keys for found in self._db.execute(select, (identity_in(key),)).fetchall()]
+        for row, title, cwd in sorted(rows):
             self._db.execute(
                 "INSERT INTO words(words, rowid, title, folder, body) VALUES ('delete', ?, ?, ?, ?)",
                 (row, *_columns(title, cwd, self.text(row))),
@@ -116,9 +139,9 @@ class Index:
     def relevance(self, expression: str) -> dict[int, float]:
         return dict(self._db.execute("SELECT rowid, -rank FROM words WHERE words MATCH ?", (expression,)))
 
-    def text(self, row: int) -> str:
+    def text(self, row: int, max_bytes: int = -1) -> str:
         found = self._db.execute("SELECT packed FROM texts WHERE row = ?", (row,)).fetchone()
-        return decompress(found[0]).decode() if found else ""
+        return ZstdDecompressor().decompress(found[0], max_bytes).decode(errors="ignore") if found else ""
 
 
 def _columns(title: str | None, cwd: str | None, text: str) -> tuple[str, str, str]:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from session_import.search.text import UNSPACED, folded, for_tokenizer, normalised
+from session_import.search.text import folded, for_tokenizer, is_spaced_letter, normalised
 
 _TERM = re.compile(r'(?P<minus>-(?=[\w"]))?(?:"(?P<phrase>[^"]+)"|(?P<word>\S+))')
 _TOKEN = re.compile(r"[^\W_]+")
-_SPACED_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
 
 
 class Term(Struct, frozen=True):
@@ -29,14 +28,14 @@ class Term(Struct, frozen=True):
         """Where the term stands in text that has been folded."""
         tokens = self.tokens
         pattern = r"[\W_]*".join(map(re.escape, tokens)) or re.escape(folded(self.text))
-        at_word_start = bool(_SPACED_LETTER.match(pattern)) and bool(tokens)
-        at_word_end = not self.is_prefix and bool(tokens) and bool(_SPACED_LETTER.match(tokens[-1]))
+        at_word_start = bool(tokens) and is_spaced_letter(tokens[0][0])
+        at_word_end = not self.is_prefix and bool(tokens) and is_spaced_letter(tokens[-1][-1])
         # The edges are tested apart: a pattern that starts with a plain word is searched many times faster.
         for match in re.finditer(pattern, folded_text):
             start, end = match.span()
-            if at_word_start and start and _SPACED_LETTER.match(folded_text, start - 1):
+            if at_word_start and start and is_spaced_letter(folded_text[start - 1]):
                 continue
-            if not (at_word_end and _SPACED_LETTER.match(folded_text, end)):
+            if not (at_word_end and is_spaced_letter(folded_text[end : end + 1])):
                 yield start, end
 
     def is_in(self, folded_text: str) -> bool:

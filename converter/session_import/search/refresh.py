@@ -5,10 +5,10 @@ import os
 from session_import.agents.kit.agent import Source
 from session_import.catalog import Catalog, Listing
 from session_import.model import Problem, Result
-from session_import.search.index import Index, Row
+from session_import.search.index import Index, identity_in, key_of, path_in
 from session_import.search.workers import Progress, for_each
 
-_COMMIT_BYTES = 12 << 20
+_COMMIT_BYTES = 5 << 20
 
 
 class IndexReport(Result, frozen=True):
@@ -23,23 +23,30 @@ class IndexReport(Result, frozen=True):
 
 def refresh(
     index: Index, catalog: Catalog, listing: Listing, workers: int, progress: Progress | None
-) -> tuple[list[tuple[Source, Row]], list[Problem], int]:
-    """The listed sessions with their rows, the sessions that could not be read, and how many were read."""
-    rows = index.rows()
-    keyed = {(source.agent, source.id, source.path): source for source in listing.sources}
-    stale = [source for key, source in keyed.items() if key not in rows or rows[key].stamp != source.stamp]
-    # A row from a store that was not looked at this time, as with --root, stays for as long as its file does.
-    scanned = () if listing.problems else tuple(os.path.join(store.path, "") for store in listing.stores)
-    gone = [
-        key for key in rows.keys() - keyed.keys() if (key[2] + os.sep).startswith(scanned) or not os.path.exists(key[2])
-    ]
-    problems = _read(index, catalog, stale, workers, progress) if stale else []
-    if gone:
+) -> tuple[dict[int, Source], list[Problem], int]:
+    """The listed sessions by row, the sessions that could not be read, and how many were read."""
+    rows = index.row_by_key()
+    listed = dict(zip(map(key_of, listing.sources), listing.sources, strict=True))
+    stale = [source for key, source in listed.items() if key not in rows]
+    problems: list[Problem] = []
+    if gone := _gone(rows.keys() - listed.keys(), stale, listing):
         index.remove(gone)
+    if stale:
+        problems = _read(index, catalog, stale, workers, progress)
     index.hold_still()
     if stale or gone:
-        rows = index.rows()
-    return [(source, rows[key]) for key, source in keyed.items() if key in rows], problems, len(stale)
+        # By identity, since another process may have indexed a session in a still newer state.
+        row_of = {identity_in(key): row for key, row in index.row_by_key().items()}
+        rows = {key: row_of[identity_in(key)] for key in listed if identity_in(key) in row_of}
+    return {rows[key]: source for key, source in listed.items() if key in rows}, problems, len(stale)
+
+
+def _gone(unlisted: set[str], stale: list[Source], listing: Listing) -> list[str]:
+    """A row from a store that was not looked at this time, as with --root, stays for as long as its file does."""
+    changed = {identity_in(key_of(source)) for source in stale} if unlisted else set()
+    scanned = () if listing.problems else tuple(os.path.join(store.path, "") for store in listing.stores)
+    paths = {key: path_in(key) for key in unlisted if identity_in(key) not in changed}
+    return [key for key, path in paths.items() if (path + os.sep).startswith(scanned) or not os.path.exists(path)]
 
 
 def _read(

@@ -15,7 +15,9 @@ _PASSAGE_START = re.compile(f"[{TURN}{SAID}{CALL}]")
 def snippet(text: str, terms: Sequence[Term]) -> tuple[str, int] | None:
     """The place where most of the terms stand together, and its turn."""
     lowered = folded(text)
-    places = [[start for start, _ in islice(term.spans(lowered), _PLACES_TRIED)] for term in terms]
+    places = [
+        [start for start, _ in islice(term.spans(lowered), _PLACES_TRIED if len(terms) > 1 else 1)] for term in terms
+    ]
 
     def company(place: int) -> int:
         return sum(any(place <= other < place + _WIDTH - _BEFORE for other in others) for others in places)

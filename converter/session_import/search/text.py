@@ -6,14 +6,21 @@ import unicodedata
 #: In a session's stored text these start a turn, something said, and a tool call. The tokenizer ignores them.
 TURN, SAID, CALL = "\x1e", "\x1f", "\x1d"
 
-# Thai, Lao, Myanmar, Khmer, Hangul, kana and Han: scripts in which no space marks the end of a word.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"  # noqa: E501
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: scripts in which no space marks the end of a word.
+_UNSPACED_RUN = (
+    "[\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af"
+    "\\uf900-\\ufaff\\uff66-\\uff9f\\U00020000-\\U0003ffff]+"
+)  # compiled on first use, which takes as long as a search
+
+
+def is_spaced_letter(character: str) -> bool:
+    """Whether it can be part of a word that is more than itself."""
+    return character.isalnum() and (character.isascii() or not re.match(_UNSPACED_RUN, character))
 
 
 def for_tokenizer(text: str) -> str:
     """Each character of an unspaced script becomes a word, so that any run of them can be found as a phrase."""
-    return text if text.isascii() else _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
+    return text if text.isascii() else re.sub(_UNSPACED_RUN, lambda run: f" {' '.join(run[0])} ", text)
 
 
 def normalised(text: str) -> str:
@@ -28,9 +35,8 @@ class _Folding(dict[int, str]):
 
 
 _FOLDING = _Folding()
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def folded(text: str) -> str:
     """Lower case and without Latin accents, as the tokenizer has it. Positions stay the same."""
-    return (text if text.isascii() else _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text)).lower()
+    return (text if text.isascii() else re.sub(r"[^\x00-\x7f]+", lambda run: run[0].translate(_FOLDING), text)).lower()

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from stat import S_ISREG
 
 from msgspec import Struct
 
@@ -36,32 +35,32 @@ def stamp_of(*paths: str) -> str:
 def find_files(root: Path, suffixes: tuple[str, ...], *, depth: int = 6) -> Iterator[File | Problem]:
     """The files under `root` with one of these endings, or `root` itself if it is a file."""
     if root.is_file():
-        yield File(str(root), root.name, stamp_of(str(root)))
-    else:
-        yield from _walk(str(root), suffixes, depth)
+        return iter([File(str(root), root.name, stamp_of(str(root)))])
+    return _walk(str(root), suffixes, depth)
 
 
-def _walk(folder: str, suffixes: tuple[str, ...], depth: int) -> Iterator[File | Problem]:
-    try:
-        with os.scandir(folder) as listing:
-            children = list(listing)
-    except FileNotFoundError:
-        return
-    except OSError as error:
-        yield Problem("unreadable_store", f"cannot list the folder: {reason(error)}", folder)
-        return
-    for child in children:
+def _walk(root: str, suffixes: tuple[str, ...], depth: int) -> Iterator[File | Problem]:
+    folders = [(root, depth)]
+    while folders:
+        folder, depth = folders.pop()
         try:
-            if not child.name.isascii() and child.name != (
-                readable := os.fsencode(child.name).decode(errors="replace")
-            ):
-                yield Problem("unreadable_store", f"skipped {readable!r}, whose name is not UTF-8", folder)
-            elif child.name.endswith(suffixes) and S_ISREG((status := child.stat()).st_mode):
-                yield File(child.path, child.name, _stamp(status))
-            elif depth and child.is_dir():
-                yield from _walk(child.path, suffixes, depth - 1)
+            children = list(os.scandir(folder))
+        except FileNotFoundError:
+            continue
         except OSError as error:
-            yield Problem("unreadable_session", f"cannot read the file: {reason(error)}", child.path)
+            yield Problem("unreadable_store", f"cannot list the folder: {reason(error)}", folder)
+            continue
+        for child in children:
+            name = child.name
+            try:
+                if not name.isascii() and name != (readable := os.fsencode(name).decode(errors="replace")):
+                    yield Problem("unreadable_store", f"skipped {readable!r}, whose name is not UTF-8", folder)
+                elif name.endswith(suffixes) and child.is_file():
+                    yield File(child.path, name, _stamp(child.stat()))
+                elif depth and child.is_dir():
+                    folders.append((child.path, depth - 1))
+            except OSError as error:
+                yield Problem("unreadable_session", f"cannot read the file: {reason(error)}", child.path)
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -33,10 +33,11 @@ class Claude(Agent):
         return [config_folder(env) / "projects"]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
+        subagents, start = f"{os.sep}subagents{os.sep}", len(str(store))
         for found in find_files(store / "projects" if (store / "projects").is_dir() else store, (".jsonl",)):
             if not isinstance(found, File):
                 yield found
-            elif found.name.startswith("agent-") or f"{os.sep}subagents{os.sep}" not in found.path[len(str(store)) :]:
+            elif found.path.find(subagents, start) < 0 or found.name.startswith("agent-"):
                 yield Source(self.name, found.name.removesuffix(".jsonl"), found.path, found.stamp)
 
     def read(self, reading: Reading) -> Iterator[Entry]:

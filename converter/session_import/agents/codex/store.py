@@ -34,19 +34,23 @@ def codex_home(env: Environment) -> Path:
 
 def threads(agent: str, store: Path) -> Iterator[Source | Problem]:
     """Each rewind gives a thread one more file. The live one is the last by its name, plain before compressed."""
-    live: dict[str, tuple[tuple[str, str, bool], File]] = {}
+    live: dict[str, File] = {}
     for found in _files(store):
-        if isinstance(found, Problem):
+        if not isinstance(found, File):
             yield found
             continue
         name = _NAME.fullmatch(found.name)
         thread = name["thread"] if name else found.name.partition(".jsonl")[0]
-        rank = (name["time"], name["rollout"] or "", not name["zst"]) if name else ("", "", True)
-        if thread not in live or rank > live[thread][0]:
-            live[thread] = rank, found
+        live[thread] = max(live[thread], found, key=_recency) if thread in live else found
     names = _names(_home_of(store)) if live else {}
-    for thread, (_, file) in live.items():
-        yield Source(agent, thread, file.path, f"{file.stamp} {names.get(thread)}", names.get(thread))
+    for thread, file in live.items():
+        title = names.get(thread)
+        yield Source(agent, thread, file.path, f"{file.stamp} {title}" if title else file.stamp, title)
+
+
+def _recency(file: File) -> tuple[str, str, bool]:
+    name = _NAME.fullmatch(file.name)
+    return (name["time"], name["rollout"] or "", not name["zst"]) if name else ("", "", True)
 
 
 def rollout_id(path: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from session_import.model import Action, ChangeFiles
+from session_import.model import Action, ChangeFiles, Shell
 
 
 class Tool:
@@ -32,6 +32,8 @@ class Toolset:
         if isinstance(arguments, str):
             return None
         if tool := self._by_name.get(name):
+            if tool.action is Shell and type(command := arguments.get(tool.argument_names["command"])) is str:
+                return Shell(command)  # most calls, and several times faster than the general way
             fields = {field: arguments[key] for field, key in tool.argument_names.items() if key in arguments}
             try:
                 return msgspec.convert(fields, tool.action)

@@ -44,6 +44,12 @@ class Draft(Struct, frozen=True):
     def start(self) -> datetime:
         return self.now - timedelta(milliseconds=len(self.entries))
 
+    @property
+    def last_move(self) -> datetime:
+        """The time of the last prompt or reply."""
+        after = next(n for n, entry in enumerate(reversed(self.entries)) if entry.role in ("user", "assistant"))
+        return self.now - timedelta(milliseconds=after)
+
     def timed_entries(self) -> Iterator[tuple[Entry, datetime]]:
         """Times rise and end now: with the source's own times an import would sink down the target's picker."""
         time, step = self.start, timedelta(milliseconds=1)
