@@ -9,7 +9,7 @@ def main() -> None:
 
         run_hook(sys.argv[2:])
     else:
-        from session_import.cli.app import run
+        from session_import.cli.main import run
 
         run()
 

@@ -1,16 +1,12 @@
-"""The command's table of subcommands, and how failures leave it."""
+"""The command's table of subcommands."""
 
-import io
-import os
-import sys
 from typing import Annotated
 
 import typer
 
-from session_import.cli import bridging, finding, importing, reading, upkeep
+from session_import.cli import asking, bridging, finding, importing, reading, upkeep
 from session_import.cli.options import Roots
-from session_import.cli.output import Failure, print_failure
-from session_import.errors import SessionImportError, reason
+from session_import.errors import SessionImportError
 from session_import.version import VERSION
 
 # Words such as -draft are part of a query, and no options.
@@ -24,6 +20,7 @@ app.command("show", rich_help_panel="Find and read")(reading.show)
 app.command("export", rich_help_panel="Find and read")(reading.export)
 for command in (bridging.context, bridging.handoff, bridging.updates, bridging.pick, bridging.pending):
     app.command(rich_help_panel="Bring a session into a chat")(command)
+app.command("ask", rich_help_panel="Bring a session into a chat", context_settings=_TAKES_WORDS)(asking.ask)
 app.command("mcp", rich_help_panel="Upkeep")(bridging.mcp)
 app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
 app.command("index", rich_help_panel="Upkeep")(upkeep.index)
@@ -49,27 +46,14 @@ def start(
         raise typer.BadParameter("put it after the command's name", param_hint="--root")
 
 
-def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    as_json = "--json" in sys.argv
+def run_app() -> int | None:
     try:
-        status = app(prog_name="session-import", standalone_mode=False)
-        sys.stdout.flush()
-    except SessionImportError as error:
-        print_failure(Failure(error.code, error.message, error.candidates), as_json)
-        status = 2 if error.code in ("bad_argument", "unknown_agent") else 1
-    except (typer.Abort, KeyboardInterrupt):
-        status = 130
+        status: int | None = app(prog_name="session-import", standalone_mode=False)
+    except typer.Abort:
+        raise KeyboardInterrupt from None
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "session-import")
-        print_failure(Failure("usage", f"{error.format_message().rstrip('.')}. See: {command} --help"), as_json)
-        status = 2
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        status = 0
-    except OSError as error:
-        print_failure(Failure("io_error", f"{reason(error)}: {error.filename or 'the output'}"), as_json)
-        status = 1
-    sys.exit(status)
+        raise SessionImportError(
+            "bad_argument", f"{error.format_message().rstrip('.')}. See: {command} --help"
+        ) from error
+    return status

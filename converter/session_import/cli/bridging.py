@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from session_import.cli.options import AsJson, FromAgent, NoRedact, RefArgument, Roots, history_for
+from session_import.cli.inputs import history_for
+from session_import.cli.options import AsJson, FromAgent, NoRedact, RefArgument, Roots
 from session_import.cli.output import count, from_home, print_json, print_problems, tell
 from session_import.printable import plain
 

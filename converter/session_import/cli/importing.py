@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from session_import.cli.options import AsJson, FromAgent, NoRedact, Roots, history_for, query_of
+from session_import.cli.inputs import history_for, query_of
+from session_import.cli.options import AsJson, FromAgent, NoRedact, Roots
 from session_import.cli.output import console, from_home, glyph, print_fields, print_json, print_problems, tell
 from session_import.config import Mode
 from session_import.errors import SessionImportError

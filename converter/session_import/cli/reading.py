@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from session_import.cli.options import AsJson, FromAgent, NoRedact, RefArgument, Roots, history_for
+from session_import.cli.inputs import history_for
+from session_import.cli.options import AsJson, FromAgent, NoRedact, RefArgument, Roots
 from session_import.cli.output import console, count, from_home, print_json, print_problems, tell
 from session_import.config import Format
 from session_import.model import Problem, Result

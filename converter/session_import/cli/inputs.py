@@ -1,0 +1,30 @@
+"""From a command's arguments to what the library takes."""
+
+import os
+from collections import defaultdict
+
+from session_import.cli.output import ProgressBar
+from session_import.errors import SessionImportError
+from session_import.history import History
+
+_MAX_WORKERS = 8
+
+
+def history_for(roots: list[str] | None, *, quiet: bool = False) -> History:
+    paths = defaultdict(list)
+    for root in roots or ():
+        agent, _, path = root.partition("=")
+        if not path:
+            raise SessionImportError("bad_argument", f"--root takes AGENT=PATH, not {root!r}.")
+        paths[agent].append(path)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return History(roots=paths, workers=min(cores, _MAX_WORKERS), progress=None if quiet else ProgressBar())
+
+
+def query_of(words: list[str] | None) -> str:
+    """The shell has removed the quotes, so one argument with spaces among several was a phrase."""
+    words = words or []
+    for word in words:
+        if word.startswith("--") and word[2:3].isalpha() and " " not in word:
+            raise SessionImportError("bad_argument", f"There is no option {word}. To search for it, write '\"{word}\"'")
+    return " ".join(f'"{word}"' if len(words) > 1 and " " in word and '"' not in word else word for word in words)

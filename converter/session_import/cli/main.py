@@ -1,0 +1,50 @@
+"""Running a command, and turning each way in which it can end into an exit status."""
+
+import gc
+import io
+import os
+import sys
+
+from session_import.cli.output import Failure, print_failure
+from session_import.errors import SessionImportError, reason
+
+
+def run() -> None:
+    # A large session is millions of small objects with no cycles, which the collector would visit again and again.
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    as_json = "--json" in sys.argv
+    try:
+        status = _dispatch(sys.argv[1:], as_json)
+        sys.stdout.flush()
+    except SessionImportError as error:
+        print_failure(Failure(error.code, error.message, error.candidates), as_json)
+        status = 2 if error.code in ("bad_argument", "unknown_agent") else 1
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        status = 0
+    except OSError as error:
+        print_failure(Failure("io_error", f"{reason(error)}: {error.filename or 'the output'}"), as_json)
+        status = 1
+    gc.freeze()  # spares the last collection, of objects that are about to go anyway
+    sys.exit(status)
+
+
+def _dispatch(arguments: list[str], as_json: bool) -> int | None:
+    words = [word for word in arguments[1:] if word != "--json"]
+    if arguments[:1] != ["find"] or any(word.startswith("-") for word in words):
+        from session_import.cli.app import run_app
+
+        return run_app()
+
+    # `find WORDS` leaves nothing to parse, and typer takes as long to load as the whole search.
+    from session_import.cli.hits import print_found
+    from session_import.cli.inputs import history_for, query_of
+
+    history = history_for(None)
+    print_found(history.find(query_of(words)), history.agents, as_json=as_json, could_go_deeper=bool(words))
+    return None
