@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from session_import import Checkup, FindResult, ImportResult, IndexReport, Launch, Page, Session, Validation
+from session_import import Changes, Checkup, FindResult, ImportResult, IndexReport, Launch, Page, Session, Validation
 from session_import.cli.output import FailureReport
 from session_import.cli.reading import Exported
 from session_import.ledger import Pointer
@@ -22,6 +22,7 @@ SHAPES: dict[str, type] = {
     "validate": Validation,
     "index": IndexReport,
     "doctor": Checkup,
+    "install": Changes,
     "failure": FailureReport,
 }
 

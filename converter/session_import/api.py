@@ -5,6 +5,7 @@ from session_import.doctor import Checkup
 from session_import.errors import SessionImportError
 from session_import.history import History
 from session_import.importing.options import ImportResult
+from session_import.installing import Changes
 from session_import.losses import Loss, LossKind
 from session_import.model import (
     Action,
@@ -42,6 +43,7 @@ __all__ = [
     "Agent",
     "Block",
     "ChangeFiles",
+    "Changes",
     "Checkup",
     "EditFile",
     "Entry",

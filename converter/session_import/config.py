@@ -11,6 +11,8 @@ Mode: TypeAlias = Literal["compact", "strict", "native"]
 Format: TypeAlias = Literal["json", "md", "html"]
 Turns: TypeAlias = Annotated[int, msgspec.Meta(ge=1)] | Literal["all"]
 
+VARIABLES = {name: f"SESSION_IMPORT_{name.upper()}" for name in ("target", "mode", "turns", "max_tokens")}
+
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     target: str | None = None
@@ -30,8 +32,7 @@ def load_config(env: Environment) -> Config:
         config = msgspec.convert(settings, Config)
     except (OSError, ValueError) as error:
         raise SessionImportError("bad_config", f"Cannot use {path}: {reason(error)}. Correct or remove it.") from error
-    for name in ("target", "mode", "turns", "max_tokens"):
-        variable = f"SESSION_IMPORT_{name.upper()}"
+    for name, variable in VARIABLES.items():
         if value := env.variables.get(variable, "").strip().lower():
             settings[name] = int(value) if value.isdecimal() else value
             try:

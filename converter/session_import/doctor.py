@@ -7,6 +7,8 @@ from typing import Literal
 
 from session_import.agents.kit.agent import Source
 from session_import.catalog import Catalog, Store
+from session_import.install_check import Installation, installations, repair
+from session_import.installing import Changes
 from session_import.ledger import Ledger
 from session_import.model import Problem, Result
 from session_import.search.index import index_path
@@ -29,6 +31,8 @@ class TargetReport(Result, frozen=True):
 
 
 class Checkup(Result, frozen=True):
+    """`installations` is None if they were not looked at. `repairs` were made before they were."""
+
     version: str
     python: str
     sqlite: str
@@ -36,9 +40,11 @@ class Checkup(Result, frozen=True):
     targets: list[TargetReport]
     files: dict[str, str]
     problems: list[Problem]
+    installations: list[Installation] | None
+    repairs: list[Changes]
 
 
-def check(catalog: Catalog) -> Checkup:
+def check(catalog: Catalog, *, probe: bool = False, fix: bool = False) -> Checkup:
     env = catalog.env
     problems: list[Problem] = []
     stores = [_check_store(catalog, store, problems) for store in catalog.stores()]
@@ -52,7 +58,10 @@ def check(catalog: Catalog) -> Checkup:
         "pointer": str(Ledger(env).pointer_path),
         "index": str(index_path(env.cache_dir)),
     }
-    return Checkup(VERSION, platform.python_version(), sqlite3.sqlite_version, stores, targets, files, problems)
+    repairs = repair(catalog) if fix else []
+    installed = installations(catalog) if probe else None
+    versions = VERSION, platform.python_version(), sqlite3.sqlite_version
+    return Checkup(*versions, stores, targets, files, problems, installed, repairs)
 
 
 def _check_store(catalog: Catalog, store: Store, problems: list[Problem]) -> StoreReport:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from session_import.context.updates import Updates
     from session_import.doctor import Checkup
     from session_import.importing.options import ImportResult
+    from session_import.installing import Changes
     from session_import.opening import Launch
     from session_import.search.filters import Filters
     from session_import.search.finder import Finder, FindResult
@@ -255,11 +256,25 @@ class History:
         path = index_path(self.env.cache_dir)
         return IndexReport(str(path), path.stat().st_size if path.is_file() else 0, sessions, read, problems)
 
-    def doctor(self) -> Checkup:
-        """The stores that were looked for, and the targets that are installed."""
+    def doctor(self, *, probe: bool = False, fix: bool = False) -> Checkup:
+        """The stores and targets. `probe` adds what is set up inside the agents, and starts it; `fix` repairs that."""
         from session_import.doctor import check
 
-        return check(self._catalog)
+        return check(self._catalog, probe=probe, fix=fix)
+
+    def install(
+        self, agents: Collection[str] = (), *, project: bool = False, trust_hooks: bool = False, dry_run: bool = False
+    ) -> Changes:
+        """Set the product up inside these agents, or all that are found. One agent's failure is in the result."""
+        from session_import.installing import install
+
+        return install(self._catalog, agents, project=project, trust_hooks=trust_hooks, dry_run=dry_run)
+
+    def uninstall(self, agents: Collection[str] = (), *, project: bool = False, dry_run: bool = False) -> Changes:
+        """Take out of these agents, or all, what `install` has set up."""
+        from session_import.installing import uninstall
+
+        return uninstall(self._catalog, agents, project=project, dry_run=dry_run)
 
     def _with_turns(self, session: Session) -> Session:
         if not session.info.turns:

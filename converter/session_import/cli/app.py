@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from session_import.cli import asking, bridging, finding, importing, reading, upkeep
+from session_import.cli import asking, bridging, finding, importing, installing, reading, upkeep
 from session_import.cli.options import Roots
 from session_import.errors import SessionImportError
 from session_import.version import VERSION
@@ -21,6 +21,8 @@ app.command("export", rich_help_panel="Find and read")(reading.export)
 for command in (bridging.context, bridging.handoff, bridging.updates, bridging.pick, bridging.pending):
     app.command(rich_help_panel="Bring a session into a chat")(command)
 app.command("ask", rich_help_panel="Bring a session into a chat", context_settings=_TAKES_WORDS)(asking.ask)
+app.command("install", rich_help_panel="Upkeep")(installing.install)
+app.command("uninstall", rich_help_panel="Upkeep")(installing.uninstall)
 app.command("mcp", rich_help_panel="Upkeep")(bridging.mcp)
 app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
 app.command("index", rich_help_panel="Upkeep")(upkeep.index)

@@ -1,13 +1,20 @@
 """`validate`, `index` and `doctor`."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from session_import.cli.installing import print_changes, print_faults
 from session_import.cli.options import AsJson, Roots, history_for
 from session_import.cli.output import console, count, from_home, print_json, print_problems
 from session_import.printable import plain
+
+if TYPE_CHECKING:
+    from session_import.doctor import Checkup
+    from session_import.install_check import Installation
 
 
 def validate(
@@ -46,15 +53,31 @@ def index(
     print_problems(report.problems)
 
 
-def doctor(roots: Roots = None, as_json: AsJson = False) -> None:
-    """Show which stores and agents were found.
+def doctor(
+    fix: Annotated[bool, typer.Option("--fix", help="Repair what is installed in part or out of date.")] = False,
+    roots: Roots = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show which stores and agents were found, what is installed in them, and whether it answers.
 
-    Example: `session-import doctor`
+    Example: `session-import doctor --fix`
     """
-    checkup = history_for(roots).doctor()
+    history = history_for(roots)
+    checkup = history.doctor(probe=True, fix=fix)
     if as_json:
         print_json(checkup)
-        return
+    else:
+        _print_checkup(checkup)
+        for changes in checkup.repairs:
+            print()
+            print_changes(changes, history)
+    for changes in checkup.repairs:
+        print_faults(changes, history)
+    is_broken = any(found.is_broken for found in checkup.installations or ())
+    raise typer.Exit(int(fix and (is_broken or any(changes.failed for changes in checkup.repairs))))
+
+
+def _print_checkup(checkup: Checkup) -> None:
     say = console().print
     say(f"session-import {checkup.version}, Python {checkup.python}, SQLite {checkup.sqlite}")
     say("\nStores", style="bold")
@@ -66,7 +89,28 @@ def doctor(roots: Roots = None, as_json: AsJson = False) -> None:
     for target in checkup.targets:
         place = from_home(target.program) if target.program else "not installed"
         say(f"  {target.agent:12}{f'tried {target.verified_version}':16}{place}", style="" if target.program else "dim")
+    say("\nInside the agents", style="bold")
+    for found in checkup.installations or ():
+        _print_installation(found)
     say("\nFiles", style="bold")
     for name, path in checkup.files.items():
         say(f"  {name:12}{from_home(path)}")
     print_problems(checkup.problems)
+
+
+def _print_installation(found: Installation) -> None:
+    say = console().print
+    status = {"missing": "not installed", "needs_repair": "needs repair: session-import doctor --fix"}
+    answering = " and ".join(probe.name for probe in found.probes if probe.answers)
+    summary = status.get(found.status, found.status) + (f"; {answering} answered" if answering else "")
+    style = "red" if found.is_broken else "dim" if found.status == "missing" else ""
+    say(f"  {found.agent:12}{'in this folder: ' if found.project else ''}{summary}", style=style)
+    faults = [
+        f"{part.name} is {part.status}: {from_home(part.place)}" for part in found.parts if part.status != "installed"
+    ]
+    faults += [f"{probe.name} does not answer: {probe.fault}" for probe in found.probes if not probe.answers]
+    if found.trusted is False:
+        options = f"--agent {found.agent}{' --project' if found.project else ''} --trust-hooks"
+        faults.append(f"hook not trusted: session-import install {options}")
+    for fault in filter(None, [found.error, *faults]):
+        say(f"  {'':12}{plain(fault)}")

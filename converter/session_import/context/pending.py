@@ -70,8 +70,11 @@ class Pending:
             expires=datetime.now(UTC) + LIFETIME,
             text=f"{opening}{f' Their note: {note}' if note else ''}\n\n{context.text}",
         )
-        write_atomically(self._path, [msgspec.json.encode(pick)], replace=True)
+        self.put(pick)
         return pick
+
+    def put(self, pick: Pick) -> None:
+        write_atomically(self._path, [msgspec.json.encode(pick)], replace=True)
 
     def peek(self) -> Pick | None:
         self._sweep()

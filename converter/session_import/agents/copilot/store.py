@@ -20,8 +20,12 @@ _SESSIONS = "session-state"
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
+def copilot_home(env: Environment) -> Path:
+    return env.folder("COPILOT_HOME", ".copilot")
+
+
 def sessions_folder(env: Environment) -> Path:
-    return env.folder("COPILOT_HOME", ".copilot") / _SESSIONS
+    return copilot_home(env) / _SESSIONS
 
 
 def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:

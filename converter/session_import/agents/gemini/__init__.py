@@ -13,6 +13,7 @@ from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -42,6 +43,11 @@ class Gemini(Agent):
         from session_import.agents.gemini.writer import GeminiWriter
 
         return GeminiWriter()
+
+    def integration(self) -> Integration:
+        from session_import.agents.gemini.integration import GeminiIntegration
+
+        return GeminiIntegration()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.subagent:

@@ -14,6 +14,8 @@ from session_import.environment import Environment
 
 #: What our entries are called in an agent's settings.
 NAME = "session-import"
+#: The name of the part that makes an agent start `session-import mcp`.
+SERVER = "MCP server"
 
 #: A prompt was submitted; the agent has finished a turn; a subagent has; the context is compacted; the session ends.
 Moment: TypeAlias = Literal["prompt", "turn_end", "subagent_end", "compaction", "session_end"]
@@ -30,6 +32,11 @@ class Setup(Struct, frozen=True):
     project: Path | None = None
     #: The user's answer, for an agent that runs only hooks that it was told to trust.
     trust_hooks: bool = False
+    #: The variables that move stores and our own folders, for an agent that passes on only those that are named.
+    variables: tuple[str, ...] = ()
+
+    def server_entry(self) -> dict[str, Any]:
+        return {"command": self.command[0], "args": [*self.command[1:], "mcp"]}
 
     def hook_command(self, purpose: Purpose, agent: str, moment: Moment) -> list[str]:
         """With the state folder spelled out, a hook can see at once that it has nothing to do."""

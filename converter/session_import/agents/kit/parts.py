@@ -3,13 +3,13 @@
 In each, `within` is a folder below which the folders that an uninstall leaves empty are removed.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from session_import.agents.kit.integration import NAME, Status
+from session_import.agents.kit.integration import NAME, Part, Status
 from session_import.stores import jsonc
 from session_import.stores.user_files import delete, read_text, refusing, write_text
 
@@ -39,6 +39,29 @@ class OwnFile(Struct, frozen=True):
         delete(self.path, within=self.within)
 
 
+class Several(Struct, frozen=True):
+    """Parts that are reported as one, at the place of the first."""
+
+    name: str
+    parts: Sequence[Part]
+
+    @property
+    def place(self) -> str:
+        return self.parts[0].place
+
+    def status(self) -> Status:
+        found = {part.status() for part in self.parts}
+        return found.pop() if len(found) == 1 else "outdated"
+
+    def install(self) -> None:
+        for part in self.parts:
+            part.install()
+
+    def uninstall(self) -> None:
+        for part in self.parts:
+            part.uninstall()
+
+
 class OwnFolder(Struct, frozen=True):
     """Our files in a folder, by their relative paths. A file that the user has put beside them stays."""
 
@@ -52,20 +75,17 @@ class OwnFolder(Struct, frozen=True):
         return str(self.path)
 
     def status(self) -> Status:
-        found = {file.status() for file in self._files()}
-        return found.pop() if len(found) == 1 else "outdated"
+        return self._files().status()
 
     def install(self) -> None:
-        for file in self._files():
-            file.install()
+        self._files().install()
 
     def uninstall(self) -> None:
-        for file in self._files():
-            file.uninstall()
+        self._files().uninstall()
 
-    def _files(self) -> list[OwnFile]:
+    def _files(self) -> Several:
         within = self.within or self.path.parent
-        return [OwnFile(self.name, self.path / name, text, within) for name, text in self.files.items()]
+        return Several(self.name, [OwnFile(name, self.path / name, text, within) for name, text in self.files.items()])
 
 
 class JsonFile(Struct, frozen=True):

@@ -13,6 +13,7 @@ from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
     from session_import.agents.kit.writing import Writer
 
@@ -44,6 +45,11 @@ class Qwen(Agent):
         from session_import.agents.qwen.writer import QwenWriter
 
         return QwenWriter()
+
+    def integration(self) -> Integration:
+        from session_import.agents.qwen.integration import QwenIntegration
+
+        return QwenIntegration()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.subagent or session.archived:

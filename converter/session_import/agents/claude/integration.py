@@ -1,0 +1,112 @@
+"""The product inside Claude Code."""
+
+import json
+from collections.abc import Collection, Sequence
+from functools import partial
+from operator import eq
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from session_import.agents.claude.store import config_folder
+from session_import.agents.claude.user_text import COMMAND, classify
+from session_import.agents.kit.hook_entries import hook_entry
+from session_import.agents.kit.integration import (
+    NAME,
+    SERVER,
+    HookCall,
+    Integration,
+    Moment,
+    Part,
+    Purpose,
+    Setup,
+    Status,
+)
+from session_import.agents.kit.parts import JsonFile, JsonItem, JsonKey, Several
+from session_import.agents.kit.program import find_program, run_program
+from session_import.agents.kit.skill import skill_part
+from session_import.environment import Environment
+from session_import.model import Injected, Text
+
+_EVENTS: dict[Moment, str] = {
+    "prompt": "UserPromptSubmit",
+    "turn_end": "Stop",
+    "subagent_end": "SubagentStop",
+    "compaction": "PreCompact",
+    "session_end": "SessionEnd",
+}
+# Claude Code asks before every MCP call, whatever the tool's annotations say. It goes on asking for the other tools.
+_READ_ONLY_TOOLS = ("find_sessions", "read_session", "session_context", "session_updates")
+
+
+class ClaudeIntegration(Integration):
+    def parts(self, setup: Setup) -> Sequence[Part]:
+        rules = [_listed(setup, ("permissions", "allow"), f"mcp__{NAME}__{tool}") for tool in _READ_ONLY_TOOLS]
+        return [
+            _server(setup),
+            Several("permission to search and read", rules),
+            *self.hook_parts(setup, "deliver", ["prompt"]),
+            skill_part(setup, _settings(setup).parent / "skills", setup.project),
+        ]
+
+    def hook_parts(self, setup: Setup, purpose: Purpose, moments: Collection[Moment]) -> Sequence[Part]:
+        return [
+            hook_entry(setup, purpose, "claude", moment, path=_settings(setup), event=event)
+            for moment, event in _EVENTS.items()
+            if moment in moments
+        ]
+
+    def parse_hook(self, payload: dict[str, Any], env: Environment) -> HookCall:
+        call = super().parse_hook(payload, env)
+        blocks = classify(call.prompt or "")
+        typed = (isinstance(block, Text) or (isinstance(block, Injected) and block.kind == COMMAND) for block in blocks)
+        return replace(call, by_person=not blocks or any(typed))
+
+
+class _UserServer(Struct, frozen=True):
+    """Every running Claude Code rewrites `.claude.json` under a lock, so its own command makes the change."""
+
+    key: JsonKey
+    env: Environment
+    name: str = SERVER
+
+    @property
+    def place(self) -> str:
+        return self.key.place
+
+    def status(self) -> Status:
+        return self.key.status()
+
+    def install(self) -> None:
+        found = JsonFile(self.key.path).get(self.key.keys)
+        if found is not None:
+            self.uninstall()  # adding twice is an error
+        self._run("add-json", NAME, json.dumps((found if isinstance(found, dict) else {}) | self.key.value))
+
+    def uninstall(self) -> None:
+        self._run("remove", NAME)
+
+    def _run(self, verb: str, *words: str) -> None:
+        offline = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        run_program(["claude", "mcp", verb, "--scope", "user", *words], self.env, variables=offline)
+
+
+def _server(setup: Setup) -> Part:
+    path = setup.project / ".mcp.json" if setup.project else setup.env.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    key = JsonKey(SERVER, path, ("mcpServers", NAME), {"type": "stdio", **setup.server_entry()})
+    if setup.project:
+        return Several(SERVER, [key, _listed(setup, ("enabledMcpjsonServers",), NAME)])
+    return _UserServer(key, setup.env) if find_program("claude", setup.env) else key
+
+
+def _settings(setup: Setup) -> Path:
+    """Our entries hold this machine's paths, so in a project they go into the file that is not committed."""
+    if setup.project:
+        return setup.project / ".claude/settings.local.json"
+    return config_folder(setup.env) / "settings.json"
+
+
+def _listed(setup: Setup, keys: tuple[str, ...], item: str) -> JsonItem:
+    return JsonItem(item, _settings(setup), keys, item, partial(eq, item), within=setup.project)

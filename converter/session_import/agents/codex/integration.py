@@ -1,0 +1,50 @@
+"""The product inside Codex. `codex mcp add` is not used: it cannot pass variables on, nor write a project's file."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from session_import.agents.codex.config_file import ConfigFile, ConfigTable
+from session_import.agents.codex.hooks import Hook, HookTrust
+from session_import.agents.codex.store import codex_home
+from session_import.agents.kit.hook_entries import hook_entry
+from session_import.agents.kit.integration import NAME, SERVER, Integration, Moment, Part, Purpose, Setup
+from session_import.agents.kit.skill import skill_part
+
+_EVENTS: dict[Moment, str] = {
+    "prompt": "UserPromptSubmit",
+    "turn_end": "Stop",
+    "subagent_end": "SubagentStop",
+    "compaction": "PreCompact",
+    "session_end": "SessionEnd",
+}
+
+
+class CodexIntegration(Integration):
+    needs_hook_trust = True
+
+    def parts(self, setup: Setup) -> Sequence[Part]:
+        config = ConfigFile(_folder(setup) / "config.toml", setup.project)
+        server = {**setup.server_entry(), "env_vars": list(setup.variables)}
+        return [
+            ConfigTable(SERVER, config, ("mcp_servers", NAME), server),
+            skill_part(setup, _folder(setup) / "skills", setup.project),
+            *self.hook_parts(setup, "deliver", ["prompt"]),
+        ]
+
+    def hook_parts(self, setup: Setup, purpose: Purpose, moments: Collection[Moment]) -> Sequence[Part]:
+        hooks = [self._hook(setup, purpose, moment) for moment in _EVENTS if moment in moments]
+        return [*hooks, HookTrust(hooks, setup.env)] if hooks and setup.trust_hooks else hooks
+
+    def _hook(self, setup: Setup, purpose: Purpose, moment: Moment) -> Hook:
+        fields: dict[str, Any] = {}
+        if purpose == "deliver":  # in tokens of four bytes: the default would cut text in other scripts
+            fields["additionalContextLimit"] = self.context_limit
+        if moment == "session_end":  # the default is 1 s
+            fields["timeout"] = 3
+        path = _folder(setup) / "hooks.json"
+        return Hook(hook_entry(setup, purpose, "codex", moment, path=path, event=_EVENTS[moment], **fields), setup.env)
+
+
+def _folder(setup: Setup) -> Path:
+    return setup.project / ".codex" if setup.project else codex_home(setup.env)

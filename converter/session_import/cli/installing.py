@@ -1,0 +1,156 @@
+"""`install` and `uninstall`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from session_import.cli.options import AsJson, history_for
+from session_import.cli.output import console, from_home, print_json, tell
+from session_import.errors import SessionImportError
+from session_import.history import History
+
+if TYPE_CHECKING:
+    from session_import.installing import Changes
+
+Agents = Annotated[list[str] | None, typer.Option("--agent", metavar="AGENT", help="Only this agent. Repeatable.")]
+Everywhere = Annotated[bool, typer.Option("--all", help="Every agent that is found.")]
+Project = Annotated[bool, typer.Option("--project", help="For this folder only.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
+TrustHooks = Annotated[
+    bool | None,
+    typer.Option("--trust-hooks/--no-trust-hooks", help="Mark our hooks as trusted, where an agent requires it."),
+]
+
+_DONE = {"add": "added", "update": "updated", "remove": "removed"}
+
+
+def install(
+    agents: Agents = None,
+    everywhere: Everywhere = False,
+    project: Project = False,
+    trust_hooks: TrustHooks = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set up the tools, the delivery hook and a short skill inside your agents.
+
+    Example: `session-import install --all --yes --trust-hooks`
+    """
+    history = history_for(None)
+    asks = must_ask(agents, everywhere, yes or dry_run, as_json)
+    chosen = agents or []
+    if asks and not (agents or everywhere):
+        chosen = _choose(history, "Install in", [agent.agent for agent in history.install(dry_run=True).agents])
+    if asks and trust_hooks is None:
+        plan = history.install(chosen, project=project, dry_run=True)
+        if wary := [history.agents[agent.agent].label for agent in plan.agents if agent.untrusted]:
+            trust_hooks = _agrees(f"{' and '.join(wary)} will run only hooks that you trust. Trust ours?")
+    changes = carry_out(
+        lambda dry: history.install(chosen, project=project, trust_hooks=bool(trust_hooks), dry_run=dry),
+        history,
+        asks=asks,
+        dry_run=dry_run,
+        as_json=as_json,
+    )
+    if changes.needed and not (dry_run or as_json or changes.failed):
+        print("Restart the agents that are running. Then ask one, for example: bring over yesterday's discussion")
+    raise typer.Exit(int(changes.failed))
+
+
+def uninstall(
+    agents: Agents = None,
+    everywhere: Everywhere = False,
+    project: Project = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove what `install` has set up, and nothing else.
+
+    Example: `session-import uninstall --all --yes`
+    """
+    history = history_for(None)
+    asks = must_ask(agents, everywhere, yes or dry_run, as_json)
+    chosen = agents or []
+    if asks and not (agents or everywhere):
+        plan = history.uninstall(project=project, dry_run=True)
+        if used := [agent.agent for agent in plan.agents if any(part.change for part in agent.parts)]:
+            chosen = _choose(history, "Remove from", used)
+    changes = carry_out(
+        lambda dry: history.uninstall(chosen, project=project, dry_run=dry),
+        history,
+        asks=asks,
+        dry_run=dry_run,
+        as_json=as_json,
+    )
+    raise typer.Exit(int(changes.failed))
+
+
+def must_ask(agents: list[str] | None, everywhere: bool, decided: bool, as_json: bool) -> bool:
+    if agents and everywhere:
+        raise SessionImportError("bad_argument", "Give --agent or --all, not both.")
+    if not decided and (as_json or not (sys.stdin.isatty() and sys.stdout.isatty())):
+        raise SessionImportError(
+            "bad_argument",
+            "This changes your agents' settings, and cannot ask you here. Add --yes, or --dry-run to see the changes.",
+        )
+    return not decided
+
+
+def carry_out(run: Callable[[bool], Changes], history: History, *, asks: bool, dry_run: bool, as_json: bool) -> Changes:
+    """Shows the plan, asks, and reports. `run` takes whether it is a dry run."""
+    if asks and (plan := run(True)).needed:
+        print_changes(plan, history)
+        if not _agrees("Make these changes?"):
+            raise typer.Exit(1)
+    changes = run(dry_run)
+    if as_json:
+        print_json(changes)
+    else:
+        print_changes(changes, history)
+        if not (changes.needed or changes.failed):
+            print("Nothing to change.")
+    print_faults(changes, history)
+    return changes
+
+
+def print_changes(changes: Changes, history: History) -> None:
+    say = console().print
+    for agent in changes.agents:
+        changed = [(part, part.change) for part in agent.parts if part.change]
+        if changed or agent.errors:
+            say(history.agents[agent.agent].label, style="bold")
+        for part, change in changed:
+            verb = f"would {change}" if changes.dry_run else _DONE[change]
+            say(f"  {verb:{13 if changes.dry_run else 8}}{part.name:16} {from_home(part.place)}")
+        if agent.errors:
+            say("  failed", style="red")
+
+
+def print_faults(changes: Changes, history: History) -> None:
+    for agent in changes.agents:
+        label = history.agents[agent.agent].label
+        for error in agent.errors:
+            tell(f"error: {label}: {error}")
+        if agent.untrusted:
+            tell(f"warning: {label} skips our hooks until you trust them: when it asks, or with install --trust-hooks")
+
+
+def _choose(history: History, message: str, names: list[str]) -> list[str]:
+    import questionary
+
+    choices = [questionary.Choice(history.agents[name].label, name, checked=True) for name in names]
+    question = questionary.checkbox(message, choices, validate=lambda chosen: bool(chosen) or "Choose at least one.")
+    return list(question.unsafe_ask())
+
+
+def _agrees(message: str) -> bool:
+    import questionary
+
+    return bool(questionary.confirm(message, auto_enter=False).unsafe_ask())
