@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 
 from msgspec import UNSET
 
@@ -56,10 +57,13 @@ def _leaf(nodes: Sequence[N], reading: Reading) -> str | None:
 
 
 def moves_at_ends(turns: list[list[N]]) -> list[N]:
-    """What `describe` needs: the moves of the first turn, and the last move."""
+    """What `describe` needs: the opening moves, for a title, and the last move."""
     if not turns:
         return []
-    return [*(node for node in turns[0] if node.is_move), next(node for node in reversed(turns[-1]) if node.is_move)]
+    return [
+        *islice((node for node in turns[0] if node.is_move), 50),
+        next(node for node in reversed(turns[-1]) if node.is_move),
+    ]
 
 
 def describe(reading: Reading, turns: int, said: list[Entry]) -> SessionInfo:

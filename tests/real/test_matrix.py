@@ -1,16 +1,50 @@
-"""A cut of the matrix that `tests/lab/check.py` judges: import, resume in the real target, compare what is sent."""
+"""Cuts of the matrix that `tests/lab/check.py` judges: import, resume in the real target, compare what is sent."""
 
 import pytest
 
-from real_agents import check
+from real_agents import check, lab, session_import
 
 pytestmark = pytest.mark.real_agents
 
+AGENTS = ["pi", "claude", "codex", "opencode", "gemini", "qwen", "copilot"]
 
-@pytest.mark.parametrize("source", ["claude", "codex", "pi"])
-def test_every_recording_resumes_in_pi(source):
-    *failures, verdict = check("--from", source, "--to", "pi", "--mode", "strict")
+
+def assert_passes(*options):
+    *failures, verdict = check(*options)
 
     assert failures == []
     assert verdict.endswith(" 0 failed")
     assert not verdict.startswith("0 passed")
+
+
+@pytest.mark.parametrize("source", ["claude", "codex", "pi"])
+def test_every_recording_resumes_in_pi(source):
+    assert_passes("--from", source, "--to", "pi", "--mode", "strict")
+
+
+@pytest.mark.parametrize("target", AGENTS)
+def test_parallel_calls_resume_as_real_calls(target):
+    assert_passes("--from", "claude", "--to", target, "--mode", "native", "--only", "parallel")
+
+
+def test_a_conversation_relayed_through_all_seven_comes_back_whole(lab_home):
+    def turn(agent):
+        return f"Question for {agent}.\nRUN: echo output-of-{agent}\nSAY: Answer from {agent}."
+
+    lab(lab_home, "start", AGENTS[0], turn(AGENTS[0]))
+    ref = f"{AGENTS[0]}:latest"
+    for agent in [*AGENTS[1:], AGENTS[0]]:
+        copy = session_import(lab_home, "import", ref, "--to", agent, "--mode", "native")["target"]["id"]
+        report = lab(lab_home, "resume", agent, copy, turn(agent) if agent != AGENTS[0] else "Go on.")
+        assert (report["exit"], report["faults"]) == (0, []), agent
+        ref = f"{agent}:{copy}"
+
+    sent = [(item["kind"], item["text"].strip()) for item in report["history"]]
+    expected = [pair for agent in AGENTS for pair in (("user", turn(agent)), ("assistant", f"Answer from {agent}."))]
+    notes = [pair for pair in sent if pair[1].startswith("[session-import]")]
+    said = [
+        pair for pair in sent if pair[0] in ("user", "assistant") and pair[1] != "Let me look." and pair not in notes
+    ]
+    assert said == [*expected, ("user", "Go on.")]
+    assert len(notes) == 1
+    assert [text for kind, text in sent if kind == "result"] == [f"output-of-{agent}" for agent in AGENTS]

@@ -14,11 +14,10 @@ _ARGUMENT_CHARS = 1000
 
 
 class Document(Struct, frozen=True):
-    """All of it is redacted. `packed` is `text` compressed, as it is stored for snippets and previews."""
+    """All of it is redacted. `packed` is the compressed text."""
 
     info: SessionInfo
     title: str | None
-    text: bytes
     packed: bytes
     problems: tuple[Problem, ...]
 
@@ -30,7 +29,7 @@ def document_of(agent: Agent, source: Source) -> Document | Problem:
         return Problem(error.code, error.message, source.path)
     text = redact_bytes(normalised("".join(map(_turn_text, turns))).encode(errors="replace"))
     title = session.info.title and normalised(redact_text(session.info.title))
-    return Document(session.info, title, text, compress(text, 1), session.problems)
+    return Document(session.info, title, compress(text, 1), session.problems)
 
 
 def _turn_text(turn: list[Entry]) -> str:

@@ -16,7 +16,7 @@ from session_import.folders import folder_name
 from session_import.model import Problem
 from session_import.search.text import for_tokenizer
 from session_import.stores.files import make_private_folder
-from session_import.stores.zstd import ZstdDecompressor, ZstdError
+from session_import.stores.zstd import ZstdDecompressor, ZstdError, decompress
 from session_import.version import VERSION
 
 if TYPE_CHECKING:
@@ -101,6 +101,7 @@ class Index:
             self._db.execute("BEGIN IMMEDIATE")
             documents = list(documents)
             self._delete(key_of(source) for source, _ in documents)
+            added = []
             for source, document in documents:
                 info, key = document.info, key_of(source)
                 row = self._db.execute(
@@ -112,8 +113,12 @@ class Index:
                     ),
                 ).lastrowid
                 self._db.execute("INSERT INTO texts VALUES (?, ?)", (row, document.packed))
-                columns = _columns(document.title, info.cwd, document.text.decode())
-                self._db.execute("INSERT INTO words(rowid, title, folder, body) VALUES (?, ?, ?, ?)", (row, *columns))
+                added.append((row, document))
+            # Last and together: a change to any other table makes FTS5 write out what it has gathered.
+            self._db.executemany(
+                "INSERT INTO words(rowid, title, folder, body) VALUES (?, ?, ?, ?)",
+                ((row, *_columns(new.title, new.info.cwd, decompress(new.packed).decode())) for row, new in added),
+            )
 
     def remove(self, keys: Iterable[str]) -> None:
         with self._db:
@@ -122,15 +127,13 @@ class Index:
 
     def _delete(self, keys: Iterable[str]) -> None:
         select = "SELECT row, title, cwd FROM sessions WHERE identity = ?"
-        # FTS5 writes its pending changes out whenever row ids do not rise.
         rows = [found for key in keys for found in self._db.execute(select, (identity_in(key),)).fetchall()]
-        for row, title, cwd in sorted(rows):
-            self._db.execute(
-                "INSERT INTO words(words, rowid, title, folder, body) VALUES ('delete', ?, ?, ?, ?)",
-                (row, *_columns(title, cwd, self.text(row))),
-            )
-            self._db.execute("DELETE FROM texts WHERE row = ?", (row,))
-            self._db.execute("DELETE FROM sessions WHERE row = ?", (row,))
+        self._db.executemany(
+            "INSERT INTO words(words, rowid, title, folder, body) VALUES ('delete', ?, ?, ?, ?)",
+            ((row, *_columns(title, cwd, self.text(row))) for row, title, cwd in sorted(rows)),
+        )
+        for table in ("texts", "sessions"):
+            self._db.executemany(f"DELETE FROM {table} WHERE row = ?", (row[:1] for row in rows))
 
     def hold_still(self) -> None:
         """From here on, what other processes change is not seen."""

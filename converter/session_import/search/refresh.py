@@ -8,7 +8,7 @@ from session_import.model import Problem, Result
 from session_import.search.index import Index, identity_in, key_of, path_in
 from session_import.search.workers import Progress, for_each
 
-_COMMIT_BYTES = 5 << 20
+_COMMIT_BYTES = 3 << 20
 
 
 class IndexReport(Result, frozen=True):
@@ -63,7 +63,7 @@ def _read(
                 problems.append(result)
             else:
                 pending.append((source, result))
-                pending_bytes += len(result.text)
+                pending_bytes += len(result.packed)
         done += len(batch)
         if pending_bytes > _COMMIT_BYTES or done == len(stale):
             index.store(pending)

@@ -6,6 +6,7 @@ import unicodedata
 #: In a session's stored text these start a turn, something said, and a tool call. The tokenizer ignores them.
 TURN, SAID, CALL = "\x1e", "\x1f", "\x1d"
 
+_ASCII = bytes(range(128))
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: scripts in which no space marks the end of a word.
 _UNSPACED_RUN = (
     "[\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af"
@@ -18,25 +19,27 @@ def is_spaced_letter(character: str) -> bool:
     return character.isalnum() and (character.isascii() or not re.match(_UNSPACED_RUN, character))
 
 
+def _beyond_ascii(text: str) -> str:
+    """Most text has few such characters, and this finds them ten times faster than a pattern would."""
+    return "" if text.isascii() else text.encode(errors="replace").translate(None, _ASCII).decode()
+
+
 def for_tokenizer(text: str) -> str:
     """Each character of an unspaced script becomes a word, so that any run of them can be found as a phrase."""
-    return text if text.isascii() else re.sub(_UNSPACED_RUN, lambda run: f" {' '.join(run[0])} ", text)
+    rare = _beyond_ascii(text)
+    if not (rare and re.search(_UNSPACED_RUN, rare)):
+        return text
+    return re.sub(_UNSPACED_RUN, lambda run: f" {' '.join(run[0])} ", text)
 
 
 def normalised(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-class _Folding(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        base = unicodedata.normalize("NFD", chr(code))[0] if code < 0x250 or 0x1E00 <= code < 0x1F00 else chr(code)
-        self[code] = base.lower()[0]
-        return self[code]
-
-
-_FOLDING = _Folding()
-
-
 def folded(text: str) -> str:
     """Lower case and without Latin accents, as the tokenizer has it. Positions stay the same."""
-    return (text if text.isascii() else re.sub(r"[^\x00-\x7f]+", lambda run: run[0].translate(_FOLDING), text)).lower()
+    for letter in set(_beyond_ascii(text)):
+        is_latin = letter < "\u0250" or "\u1e00" <= letter < "\u1f00"
+        if is_latin and (base := unicodedata.normalize("NFD", letter)[0]) != letter:
+            text = text.replace(letter, base)
+    return text.lower().replace("ς", "σ")

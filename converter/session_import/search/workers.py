@@ -1,5 +1,6 @@
 """Doing one job for many sessions, on several cores where that pays."""
 
+import gc
 import os
 import sys
 import threading
@@ -57,5 +58,6 @@ def _prepare_worker() -> None:
             parent.join()
             os._exit(1)
 
+    gc.disable()  # readers make no cycles to speak of, and a worker does not live long
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

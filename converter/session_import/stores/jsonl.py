@@ -40,35 +40,38 @@ def read_records(
     origin_file: str | None = None,
 ) -> Iterator[tuple[T, Origin]]:
     """Yield each record with its byte range. `digest` is given exactly the bytes that were read."""
-    next_line = partial(file.readline, MAX_LINE_BYTES)
+    next_line, decode_line = partial(file.readline, MAX_LINE_BYTES), decoder.decode
     end = number = 0
     try:
         for number, line in enumerate(iter(next_line, b""), 1):
             start, end = end, end + len(line)
             if digest:
                 digest(line)
-            if end - start == MAX_LINE_BYTES:
-                while line and not line.endswith(b"\n") and end <= MAX_FILE_BYTES:
-                    line = next_line()
-                    end += len(line)
+            if end - start == MAX_LINE_BYTES or end > MAX_FILE_BYTES:
+                end = _skip_rest_of_line(line, next_line, end, path)
                 report(Problem("damaged_line", f"skipped a line of over {MAX_LINE_BYTES >> 20} MiB", path, number))
-            elif end <= MAX_FILE_BYTES:
-                try:
-                    record = decoder.decode(line)
-                except UNDECODABLE:
-                    records, fault = _salvage(line, decoder)
-                    if fault:
-                        report(Problem("damaged_line", fault, path, number))
-                    for record in records:
-                        yield record, Origin(start, end, origin_file)
-                else:
+                continue
+            try:
+                record = decode_line(line)
+            except UNDECODABLE:
+                records, fault = _salvage(line, decoder)
+                if fault:
+                    report(Problem("damaged_line", fault, path, number))
+                for record in records:
                     yield record, Origin(start, end, origin_file)
-            if end > MAX_FILE_BYTES:
-                raise SessionImportError(
-                    "too_large", f"{path} holds over {MAX_FILE_BYTES >> 30} GiB, which is the limit."
-                )
+            else:
+                yield record, Origin(start, end, origin_file)
     except _stream_errors(path) as error:
         report(Problem("damaged_line", f"the compressed data breaks off here: {error}", path, number + 1))
+
+
+def _skip_rest_of_line(piece: bytes, next_piece: Callable[[], bytes], end: int, path: str) -> int:
+    while end <= MAX_FILE_BYTES:
+        if not piece or piece.endswith(b"\n"):
+            return end
+        piece = next_piece()
+        end += len(piece)
+    raise SessionImportError("too_large", f"{path} holds over {MAX_FILE_BYTES >> 30} GiB, which is the limit.")
 
 
 def first_records(path: str, count: int) -> list[dict[str, Any]]:

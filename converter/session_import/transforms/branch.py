@@ -26,7 +26,10 @@ def live_branch(nodes: Sequence[N], leaf: str | None) -> tuple[list[N], int]:
     """
     if leaf is None:
         return [], 0
-    unvisited = {nodes[position].id: position for position in reversed(range(len(nodes)))}
+    ids = [node.id for node in nodes]
+    if ids[-1:] == [leaf] and [node.parent for node in nodes] == [None, *ids[:-1]] and len(set(ids)) == len(ids):
+        return list(nodes), 0  # most sessions are a plain line, and this is several times quicker than the walk
+    unvisited = dict(zip(reversed(ids), reversed(range(len(ids))), strict=True))
     branch: list[N] = []
     broken_links = 0
     position = unvisited.pop(leaf, -1)

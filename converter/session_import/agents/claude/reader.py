@@ -65,21 +65,23 @@ class Reader:
         self._finish()
 
     def _all_entries(self) -> Iterator[Entry]:
-        reading, tree = self._reading, self._tree
+        reading, tree, known = self._reading, self._tree, self._tree.uuids
         for number, (record, origin) in enumerate(reading.records(RECORD)):
             uuid = record.uuid
             if not uuid:
                 if not self._take_fact(record):
                     yield Entry(f"record-{number}", None, "harness", (Unknown(record.type),), origin=origin)
                 continue
-            if uuid in tree:
+            if uuid in known:
                 continue
             if reading.cwd is None:
                 reading.cwd = record.cwd
             if tree.newest is None:
                 reading.parent_id = record.session_id if record.is_sidechain else None
             reading.git_branch = record.git_branch or reading.git_branch
-            parent = self._known_parent(record)
+            parent = record.parent_uuid
+            if parent not in known or record.subtype:
+                parent = self._known_parent(record)
             if record.type == "assistant" and isinstance(record.message, Message):
                 yield self._reply(uuid, parent, record, record.message, origin)
             elif record.type == "user" and isinstance(record.message, Message):
@@ -142,6 +144,9 @@ class Reader:
         self, uuid: str, parent: str | None, record: Record, parts: list[Part], origin: Origin
     ) -> list[Entry]:
         time = moment(record.timestamp)
+        if len(parts) == 1 and self._is_plain_result(record, parts[0]):  # a third of all records
+            result = results.tool_result(parts[0], self._reading, verbatim=bool(record.verbatim))
+            return [Entry(uuid, self._tree.add_result(uuid, parent), "tool", (result,), time, origin)]
         outputs = [part for part in parts if part.type == "tool_result"]
         if not outputs:
             blocks = self._user_blocks(record, parts)
@@ -165,6 +170,12 @@ class Reader:
             parent = self._tree.add_result(words_id, uuid)
             entries.append(Entry(words_id, parent, user_role(words), tuple(words), time, origin, midturn=True))
         return entries
+
+    def _is_plain_result(self, record: Record, part: Part) -> bool:
+        """A result in which no words of a person can hide."""
+        return part.type == "tool_result" and not (
+            part.is_error or record.user_feedback or part.tool_use_id in self._questions
+        )
 
     def _user_blocks(self, record: Record, parts: list[Part]) -> tuple[Block, ...]:
         if record.is_compact_summary:

@@ -25,6 +25,7 @@ class Tree:
     def __init__(self) -> None:
         self._steps: dict[str, _Step] = {}
         self.newest: str | None = None
+        self.uuids = self._steps.keys()
 
     def __contains__(self, uuid: str) -> bool:
         return uuid in self._steps

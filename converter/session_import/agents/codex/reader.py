@@ -62,6 +62,7 @@ class Reader:
         reading, ready = self._reading, self._ready
         header = header_of(reading.source.path)
         self._take_facts(header)
+        events = {**_EVENTS, "token_count": Reader._token_count} if reading.full else _EVENTS
         first_own = header.subagent_history_start_ordinal or 0
         for path, end in files_of(reading, header):
             file_tag = rollout_id(path)[-6:]
@@ -72,17 +73,15 @@ class Reader:
                     if line.ordinal < first_own:
                         continue
                 payload = line.payload or Payload()
-                handlers = _EVENTS if line.type == "event_msg" else _ITEMS
-                kind = payload.type if line.type in ("event_msg", "response_item") else line.type
-                handler = handlers.get(kind)
-                if handler is None and (handlers is _EVENTS or kind in _BOOKKEEPING):
+                if line.type == "event_msg":
+                    handler = events.get(payload.type)
+                else:
+                    handler = _ITEMS.get(payload.type if line.type == "response_item" else line.type, Reader._unknown)
+                if handler is None:
                     continue
                 self._line, self._origin, self._place = line, origin, f"{file_tag}-{number}"
-                if handler:
-                    handler(self, payload)
-                else:
-                    self._append("harness", (Unknown(kind),))
-                if len(ready) > 8:
+                handler(self, payload)
+                if len(ready) > 64:
                     yield from ready[:-2]
                     del ready[:-2]
         self._settle()
@@ -123,6 +122,9 @@ class Reader:
             self._unconfirmed = None
             self._user_entry(user_text.blocks_without_event(payload, events_expected=self._has_events))
             self._line, self._origin, self._place = current
+
+    def _unknown(self, payload: Payload) -> None:
+        self._append("harness", (Unknown(payload.type if self._line.type == "response_item" else self._line.type),))
 
     def _message(self, payload: Payload) -> None:
         text = text_of(payload.content)
@@ -179,8 +181,8 @@ class Reader:
             self._append("tool", pair[1:])
 
     def _reasoning(self, payload: Payload) -> None:
-        text = text_of(payload.summary) or text_of(payload.content)
-        if text and not self._is_compaction_output():
+        readable = payload.summary or payload.content
+        if readable and (text := text_of(readable)) and not self._is_compaction_output():
             self._add("assistant", Reasoning(text))
 
     def _call(self, payload: Payload) -> None:
@@ -263,7 +265,7 @@ class Reader:
 
     def _token_count(self, payload: Payload) -> None:
         """The count comes after its reply, and again unchanged whenever the rate limits are refreshed."""
-        if not (self._reading.full and self._ready) or bytes(payload.info) == self._last_tokens:
+        if not self._ready or bytes(payload.info) == self._last_tokens:
             return
         try:
             info = TOKEN_INFO.decode(payload.info)
@@ -281,7 +283,8 @@ class Reader:
         self._ready[-1] = replace(entry, usage=usage, model=self._model)
 
 
-_ITEMS: dict[str, Callable[[Reader, Payload], None]] = {
+_ITEMS: dict[str, Callable[[Reader, Payload], None] | None] = {
+    **dict.fromkeys(_BOOKKEEPING),
     "message": Reader._message,
     "reasoning": Reader._reasoning,
     "agent_message": Reader._mail,
@@ -293,7 +296,6 @@ _ITEMS: dict[str, Callable[[Reader, Payload], None]] = {
 _EVENTS: dict[str, Callable[[Reader, Payload], None]] = {
     "user_message": Reader._user_message,
     "item_completed": Reader._item_completed,
-    "token_count": Reader._token_count,
     "task_started": Reader._task_started,
     "task_complete": Reader._task_ended,
     "turn_aborted": Reader._task_ended,

@@ -120,5 +120,7 @@ TOKEN_INFO = msgspec.json.Decoder(TokenInfo)
 
 def text_of(content: list[Part] | str | None, separator: str = "\n\n") -> str:
     if isinstance(content, list):
+        if len(content) == 1:
+            return content[0].text or ""
         return separator.join([part.text for part in content if part.text])
     return content or ""

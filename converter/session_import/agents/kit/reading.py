@@ -14,6 +14,7 @@ from session_import.stores.jsonl import open_bytes, read_records
 
 T = TypeVar("T")
 _MAX_LISTED_PROBLEMS = 20
+_from_iso = datetime.fromisoformat
 
 
 class Reading:
@@ -73,8 +74,8 @@ class Reading:
 def moment(stamp: object) -> datetime | None:
     """A time from ISO 8601 text, or from seconds or milliseconds since 1970. A bad one costs only itself."""
     try:
-        if isinstance(stamp, str):
-            time = datetime.fromisoformat(stamp)
+        if type(stamp) is str:
+            time = _from_iso(stamp)
             return time if time.tzinfo else time.replace(tzinfo=UTC)
         if isinstance(stamp, int | float):
             return datetime.fromtimestamp(stamp / 1000 if stamp > 1e11 else stamp, UTC)

@@ -1,11 +1,13 @@
 """Finding secrets in text.
 
-Trying every pattern at every position is far too slow for an index of all that was ever said. So plain substring
-searches find the few places worth a look, and a pattern is tried only there. Every step is linear in the text.
+Trying every pattern at every position is far too slow for an index of all that was ever said. So one search for
+plain substrings finds the few places worth a look, and a pattern is tried only there. Every step is linear in the text.
 """
 
 import re
 from collections.abc import Callable
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from session_import.transforms.secrets.assignments import ASSIGNMENT, SHORT_FLAG, assigned, short_flag
 from session_import.transforms.secrets.keys import find_keys
@@ -38,13 +40,13 @@ def find_secrets(data: bytes) -> list[Secret]:
     """The secrets in UTF-8 text, in order. They may overlap."""
     found = list(find_keys(data))
     lowered = data.lower()
-    for hint, pattern, judge in _CHECKS:
-        end = 0
-        for place in hint.finditer(lowered):  # quicker than bytes.find for needles this short
-            match = pattern.match(lowered, place.start()) if place.start() >= end else None
-            if match and (secret := judge(data, match)):
-                found.append(secret)
-                end = secret[1]
+    ends = [0] * len(_CHECKS)
+    for number, start, _ in _HINTS.find_matches_as_indexes(lowered):
+        _, pattern, judge = _CHECKS[number]
+        match = pattern.match(lowered, start) if start >= ends[number] else None
+        if match and (secret := judge(data, match)):
+            found.append(secret)
+            ends[number] = secret[1]
     return sorted(found)
 
 
@@ -58,16 +60,14 @@ def _bearer(data: bytes, match: re.Match[bytes]) -> Secret | None:
 
 
 #: A substring that is worth a look, the pattern to try there on the text in lower case, and the judge of its match.
-_CHECKS: list[tuple[re.Pattern[bytes], re.Pattern[bytes], Callable[[bytes, re.Match[bytes]], Secret | None]]] = [
-    (re.compile(hint), pattern, judge)
-    for hint, pattern, judge in (
-        (b"-----begin ", _PRIVATE_KEY, _private_key),
-        (b"://", _URL_SECRET, named_group),
-        (b"bearer", _BEARER, _bearer),
-        (b"authorization", _AUTHORIZATION, named_group),
-        (b"curl ", _CURL_USER, named_group),
-        (b"mysql", SHORT_FLAG, short_flag),
-        (b"identified ", _SQL_USER, named_group),
-        *((word, ASSIGNMENT, assigned) for word in (b"pass", b"pwd", b"secret", b"token", b"key")),
-    )
+_CHECKS: list[tuple[bytes, re.Pattern[bytes], Callable[[bytes, re.Match[bytes]], Secret | None]]] = [
+    (b"-----begin ", _PRIVATE_KEY, _private_key),
+    (b"://", _URL_SECRET, named_group),
+    (b"bearer", _BEARER, _bearer),
+    (b"authorization", _AUTHORIZATION, named_group),
+    (b"curl ", _CURL_USER, named_group),
+    (b"mysql", SHORT_FLAG, short_flag),
+    (b"identified ", _SQL_USER, named_group),
+    *((word, ASSIGNMENT, assigned) for word in (b"pass", b"pwd", b"secret", b"token", b"key")),
 ]
+_HINTS = BytesAhoCorasick([hint for hint, _, _ in _CHECKS], MatchKind.LeftmostFirst)
