@@ -128,7 +128,7 @@ def print_changes(changes: Changes, history: History) -> None:
             say(history.agents[agent.agent].label, style="bold")
         for part, change in changed:
             verb = f"would {change}" if changes.dry_run else _DONE[change]
-            say(f"  {verb:{13 if changes.dry_run else 8}}{part.name:16} {from_home(part.place)}")
+            say(f"  {verb:{13 if changes.dry_run else 8}}{part.name:20} {from_home(part.place)}")
         if agent.errors:
             say("  failed", style="red")
 

@@ -46,7 +46,7 @@ class ClaudeIntegration(Integration):
         rules = [_listed(setup, ("permissions", "allow"), f"mcp__{NAME}__{tool}") for tool in _READ_ONLY_TOOLS]
         return [
             _server(setup),
-            Several("permission to search and read", rules),
+            Several("read permission", rules),
             *self.hook_parts(setup, "deliver", ["prompt"]),
             skill_part(setup, _settings(setup).parent / "skills", setup.project),
         ]

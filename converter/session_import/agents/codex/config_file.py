@@ -1,14 +1,19 @@
-"""Our tables in a `config.toml`."""
+"""Our entries in a `config.toml`."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from session_import.agents.kit.integration import Status
+from session_import.agents.kit.integration import NAME, Status
 from session_import.stores import toml
 from session_import.stores.user_files import delete, read_text, refusing, write_text
+
+_GRACE = "mcp_optional_startup_grace_ms"
+_GRACE_LINE = re.compile(rf"{_GRACE} *= *\d+ *# {NAME}\b.*\n?")
+_TOP = re.compile(r"\A\ufeff?(?:#:.*\n)*")  # an editor's `#:schema` line must stay first
 
 
 class ConfigFile(Struct, frozen=True):
@@ -54,3 +59,30 @@ class ConfigTable(Struct, frozen=True):
 
     def uninstall(self) -> None:
         self.file.edit(lambda text: toml.remove(text, self.keys))
+
+
+class StartupGrace(Struct, frozen=True):
+    """Codex gives its MCP servers one second, and then runs the turn without their tools. The MCP SDK loads slower.
+
+    Marking our server as `required` would do too, but Codex would then refuse to start once the product is deleted.
+    """
+
+    file: ConfigFile
+    name: str = "time to start"
+
+    @property
+    def place(self) -> str:
+        return str(self.file.path)
+
+    def is_set_by_user(self) -> bool:
+        return _GRACE in (self.file.get(()) or {}) and self.status() == "missing"
+
+    def status(self) -> Status:
+        return "installed" if _GRACE_LINE.search(read_text(self.file.path) or "") else "missing"
+
+    def install(self) -> None:
+        line = f"{_GRACE} = 8000 # {NAME} needs more than the default second"
+        self.file.edit(lambda text: _TOP.sub(lambda top: top[0] + line + ("\r\n" if "\r\n" in text else "\n"), text))
+
+    def uninstall(self) -> None:
+        self.file.edit(lambda text: _GRACE_LINE.sub("", text))

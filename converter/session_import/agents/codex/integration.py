@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from session_import.agents.codex.config_file import ConfigFile, ConfigTable
+from session_import.agents.codex.config_file import ConfigFile, ConfigTable, StartupGrace
 from session_import.agents.codex.hooks import Hook, HookTrust
 from session_import.agents.codex.store import codex_home
 from session_import.agents.kit.hook_entries import hook_entry
@@ -26,8 +26,10 @@ class CodexIntegration(Integration):
     def parts(self, setup: Setup) -> Sequence[Part]:
         config = ConfigFile(_folder(setup) / "config.toml", setup.project)
         server = {**setup.server_entry(), "env_vars": list(setup.variables)}
+        grace = StartupGrace(config)
         return [
             ConfigTable(SERVER, config, ("mcp_servers", NAME), server),
+            *([] if grace.is_set_by_user() else [grace]),
             skill_part(setup, _folder(setup) / "skills", setup.project),
             *self.hook_parts(setup, "deliver", ["prompt"]),
         ]
