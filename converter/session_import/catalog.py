@@ -38,9 +38,12 @@ class Catalog:
         *,
         roots: Mapping[str, Sequence[Path]] | None = None,
         extra_stores: Mapping[str, Mapping[str, str]] | None = None,
+        problems: Sequence[Problem] = (),
     ) -> None:
         """`roots` take the place of all other stores. `extra_stores` come on top of the agents' own."""
         self.env = env
+        #: Agents that could not be loaded.
+        self.problems = problems
         self.agents = {agent.name: agent for agent in agents}
         self._roots = {self.agent(name).name: paths for name, paths in (roots or {}).items()}
         self._extra_stores = {self.agent(name).name: stores for name, stores in (extra_stores or {}).items()}
@@ -64,7 +67,8 @@ class Catalog:
                 named = [(name, self.env.path(path)) for name, path in self._extra_stores.get(agent.name, {}).items()]
                 found = [Store(agent.name, "default", path, named=False) for path in agent.stores(self.env)]
             for store in found + [Store(agent.name, name, path, named=True) for name, path in named]:
-                stores.setdefault((agent.name, os.path.realpath(store.path)), store)
+                is_alone = len(found) + len(named) == 1
+                stores.setdefault((agent.name, "" if is_alone else os.path.realpath(store.path)), store)
         return list(stores.values())
 
     def scan(self, store: Store) -> Iterator[Source | Problem]:
@@ -80,7 +84,7 @@ class Catalog:
 
     def listing(self, agents: Collection[str] = ()) -> Listing:
         stores = self.stores(agents)
-        problems: list[Problem] = []
+        problems = list(self.problems)
         found: list[tuple[Source, Store]] = []
         for store in stores:
             items = list(self.scan(store))

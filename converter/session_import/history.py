@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
@@ -14,13 +14,14 @@ from msgspec.structs import replace
 
 from session_import import refs
 from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.plugins import load_plugins
 from session_import.agents.registry import BUILT_IN, DEFAULT_TARGET
 from session_import.catalog import Catalog
 from session_import.config import Format, Mode, Turns, load_config
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
 from session_import.folders import is_same_folder
-from session_import.model import Problem, Session
+from session_import.model import Entry, Problem, Session
 
 if TYPE_CHECKING:
     from session_import.asking import Answer
@@ -48,7 +49,8 @@ class History:
     """All agents' sessions for one user. Failures raise `SessionImportError`.
 
     With `home`, everything is looked up under that folder and the process's variables are ignored. `roots` names the
-    stores to read in place of the default ones. More than one of `workers` starts processes for large searches, so
+    stores to read in place of the default ones, and `agents` takes the place of the built-in agents and plugins.
+    More than one of `workers` starts processes for large searches, so
     the calling script then needs an `if __name__ == "__main__"` guard.
     """
 
@@ -59,7 +61,7 @@ class History:
         cwd: PathLike | None = None,
         variables: Mapping[str, str] | None = None,
         roots: Mapping[str, Sequence[PathLike]] | None = None,
-        agents: Iterable[Agent] = BUILT_IN,
+        agents: Iterable[Agent] | None = None,
         workers: int = 1,
         progress: Progress | None = None,
     ) -> None:
@@ -67,7 +69,9 @@ class History:
         self.env = replace(env, cwd=env.path(cwd or "."), variables=env.variables if variables is None else variables)
         self.config = load_config(self.env)
         paths = {agent: list(map(Path, paths)) for agent, paths in (roots or {}).items()}
-        self._catalog = Catalog(self.env, agents, roots=paths, extra_stores=self.config.stores)
+        plugins, broken = load_plugins() if agents is None else ([], [])
+        agents = [*BUILT_IN, *plugins] if agents is None else agents
+        self._catalog = Catalog(self.env, agents, roots=paths, extra_stores=self.config.stores, problems=broken)
         self._workers, self._progress = workers, progress
 
     @property
@@ -95,6 +99,60 @@ class History:
 
         filters = self._filters(folder, since, file, subagents)
         return self.with_finder(lambda finder: finder.find(parse_query(words), filters, limit=limit, deep=deep), agents)
+
+    def scan(self, agents: Collection[str] = ()) -> Generator[Source | Problem, None, None]:
+        """Every stored session, unread and as it is found, with each failure in its place among them."""
+        yield from self._catalog.problems
+        for name in agents or self.agents:
+            listing = self._catalog.listing([name])
+            yield from (problem for problem in listing.problems if problem not in self._catalog.problems)
+            yield from listing.sources
+
+    def stream(self, ref: Ref) -> Generator[Entry | Problem, None, None]:
+        """A session's entries in stored order, unredacted and with abandoned branches, then its problems.
+
+        Bodies are not kept, if the agent `streams`. Closing the generator closes the files.
+        """
+        from session_import.agents.kit.reading import Reading
+        from session_import.loading import stream
+
+        source = self.resolve(ref)
+        if isinstance(source, Session):
+            yield from (*source.entries, *source.problems)
+        else:
+            reading = Reading(source, versioned=False)
+            yield from stream(self.agents[source.agent], reading)
+            yield from reading.problems
+
+    def parse(
+        self, data: PathLike | bytes | Iterable[bytes], *, agent: str | None = None, redact: bool = True
+    ) -> Session:
+        """One session from a file or from its bytes, with no store searched. Bytes pass through a private file."""
+        if isinstance(data, str | os.PathLike):
+            return self.read(self._in_file(self.env.path(data), agent), redact=redact)
+        import tempfile
+
+        with tempfile.TemporaryDirectory(prefix="session-import-") as folder:
+            path = Path(folder, self._catalog.agent(agent).file_name if agent else Agent.file_name)
+            with path.open("wb") as file:
+                file.writelines([data] if isinstance(data, bytes | bytearray) else data)
+            session = self.parse(path, agent=agent, redact=redact)
+        return replace(session, info=replace(session.info, path=""))
+
+    def raw(self, ref: Ref, entry: Entry) -> bytes:
+        """The stored record behind an entry, byte for byte, and so unredacted."""
+        from session_import.loading import raw_record
+
+        source = self.resolve(ref)
+        if isinstance(source, Session):
+            source = Source(source.info.agent, source.info.id, source.info.path, stamp="")
+        return raw_record(self._catalog.agent(source.agent), source, entry)
+
+    def subagents(self, ref: Ref) -> list[Session]:
+        """The sessions of the subagents that a session started, oldest first."""
+        parent = self._load(ref, full=False).info
+        hits = self.find(agents=[parent.agent], subagents=True, limit=None).sessions
+        return [self.read(hit.ref) for hit in reversed(hits) if hit.subagent and hit.parent_id == parent.id]
 
     def resolve(self, ref: Ref, *, agent: str | None = None) -> Source | Session:
         """What a ref names: a stored session, or for the path of an export, the session in it.
@@ -289,8 +347,6 @@ class History:
         return source if isinstance(source, Session) else read_session(self.agents[source.agent], source, full=full)
 
     def _resolve(self, ref: Ref, agent: str | None, not_from: str | None) -> Source | Session:
-        from session_import.exporting.files import is_export, read_export
-
         if isinstance(ref, Source | Session):
             return ref
         text = os.fspath(ref)
@@ -301,10 +357,15 @@ class History:
             return self._current(named_agent or agent)
         path = self.env.path(text)
         if os.path.isfile(path) or (os.path.isdir(path) and os.sep in text):
-            return read_export(path) if is_export(path) else refs.in_file(self._catalog, path, agent)
+            return self._in_file(path, agent)
         if not named_agent and (os.sep in text or "/" in text):
             raise SessionImportError("not_found", f"There is no file {path}.")
         return refs.by_prefix(self._catalog, text, agent)
+
+    def _in_file(self, path: Path, agent: str | None) -> Source | Session:
+        from session_import.exporting.files import is_export, read_export
+
+        return read_export(path) if is_export(path) else refs.in_file(self._catalog, path, agent)
 
     def _latest(self, agent: str | None, not_from: str | None) -> Source:
         agents = [agent] if agent else [name for name in self.agents if name != not_from]

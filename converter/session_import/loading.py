@@ -1,7 +1,7 @@
 """Running a reader, and describing the session that it read."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -11,13 +11,14 @@ from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.kit.reading import Reading
 from session_import.errors import SessionImportError, reason
 from session_import.model import Entry, Session, SessionInfo, Unknown
+from session_import.stores.jsonl import open_bytes
 from session_import.transforms.branch import N, live_branch, split_turns
 from session_import.transforms.redact import redact_text
 
 _TITLE_CHARS = 80
 
 
-def stream(agent: Agent, reading: Reading) -> Iterator[Entry]:
+def stream(agent: Agent, reading: Reading) -> Generator[Entry, None, None]:
     """Whatever goes wrong in a reader becomes an error about this one session."""
     try:
         yield from agent.read(reading)
@@ -107,3 +108,18 @@ def _modified(path: str) -> datetime | None:
         return datetime.fromtimestamp(os.path.getmtime(path), UTC)
     except OSError:
         return None
+
+
+def raw_record(agent: Agent, source: Source, entry: Entry) -> bytes:
+    origin = entry.origin
+    try:
+        if origin is None:
+            raise ValueError("it has no origin")
+        if origin.row is not None:
+            return agent.raw_row(source, origin)
+        with open_bytes(origin.file or source.path) as file:
+            file.seek(origin.start or 0)
+            return file.read(-1 if origin.end is None else origin.end - (origin.start or 0))
+    except Exception as error:
+        message = f"Cannot get the record of entry {entry.id} of {source.ref}: {reason(error)}."
+        raise SessionImportError("unreadable_session", message) from error

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from session_import.agents.kit.agent import Agent, Source
@@ -75,7 +76,10 @@ def _recognise(catalog: Catalog, path: Path) -> Agent:
         records = first_records(str(path), 50) if path.is_file() else []
     except OSError as error:
         raise SessionImportError("unreadable_session", f"Cannot read {path}: {reason(error)}.") from error
-    agents = [agent for agent in catalog.agents.values() if agent.recognises(path, records)]
+    agents = []
+    for agent in catalog.agents.values():
+        with suppress(Exception):  # a reader that chokes on a file has not recognised it
+            agents += [agent] if agent.recognises(path, records) else []
     if len(agents) != 1:
         message = f"Cannot tell which agent wrote {path}. If it is a transcript, name the agent with --from."
         raise SessionImportError("unknown_format", message, [agent.name for agent in agents])

@@ -41,6 +41,7 @@ class Hit(Result, frozen=True):
     updated: datetime | None
     turns: int
     subagent: bool
+    parent_id: str | None
     archived: bool
     copies: tuple[str, ...]
     partial: bool = False
@@ -222,6 +223,7 @@ def _hit(source: Source, row: Row, short_ref: str, copies: tuple[str, ...], is_p
         updated=datetime.fromtimestamp(row.updated, UTC) if row.updated else None,
         turns=row.turns,
         subagent=bool(row.subagent),
+        parent_id=row.parent_id,
         archived=bool(row.archived),
         copies=copies,
         partial=is_partial,

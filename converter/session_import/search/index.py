@@ -28,7 +28,7 @@ T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE sessions(
     row INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT UNIQUE, key TEXT, title TEXT, cwd TEXT,
-    updated REAL, turns INTEGER, subagent INTEGER, archived INTEGER, problems BLOB);
+    updated REAL, turns INTEGER, subagent INTEGER, parent_id TEXT, archived INTEGER, problems BLOB);
 CREATE INDEX empty_sessions ON sessions(row) WHERE turns = 0;
 CREATE TABLE texts(row INTEGER PRIMARY KEY, packed BLOB);
 CREATE VIRTUAL TABLE words USING fts5(title, folder, body, content='', tokenize='unicode61 remove_diacritics 2');
@@ -51,6 +51,7 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     updated: float
     turns: int
     subagent: int
+    parent_id: str | None
     archived: int
     problems: bytes | None
 
@@ -105,10 +106,11 @@ class Index:
             for source, document in documents:
                 info, key = document.info, key_of(source)
                 row = self._db.execute(
-                    "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (
                         *(identity_in(key), key, document.title, info.cwd),
-                        *(info.updated.timestamp() if info.updated else 0, info.turns, info.subagent, info.archived),
+                        *(info.updated.timestamp() if info.updated else 0, info.turns),
+                        *(info.subagent, info.parent_id, info.archived),
                         msgspec.json.encode(document.problems) if document.problems else None,
                     ),
                 ).lastrowid

@@ -1,6 +1,7 @@
 """Other programs' SQLite databases, opened so that nothing in their folder changes."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -19,6 +20,25 @@ def read_only(path: str) -> Iterator[sqlite3.Connection]:
         database.text_factory = lambda data: data.decode("utf-8", "replace")
         database.execute("BEGIN")
         yield database
+
+
+def row_name(table: str, column: str, key_column: str, key: object) -> str:
+    """For an entry's origin: which cell holds its record."""
+    return f"{table}.{column} {key_column}={key}"
+
+
+def stored_bytes(path: str, row: str) -> bytes:
+    cell = re.fullmatch(r"(\w+)\.(\w+) (\w+)=(.*)", row, re.DOTALL)
+    if cell is None:
+        raise ValueError(f"{row!r} names no cell")
+    table, column, key_column, key = cell.groups()
+    with read_only(path) as database:
+        found = database.execute(
+            f'SELECT CAST("{column}" AS BLOB) FROM "{table}" WHERE "{key_column}" = ?', (key,)
+        ).fetchone()
+    if found is None:
+        raise ValueError(f"the row {row} is gone")
+    return bytes(found[0] or b"")
 
 
 def _is_in_wal_mode(path: str) -> bool:

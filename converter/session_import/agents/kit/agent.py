@@ -5,13 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
-from session_import.model import Entry, Problem, SessionInfo
+from session_import.model import Entry, Origin, Problem, SessionInfo
 
 if TYPE_CHECKING:
     from session_import.agents.kit.asking import Asker
@@ -48,6 +48,15 @@ class Agent(ABC):
     label: str
     marker: str = "•"
     colour: str = "#9e9e9e"
+    #: For the table of agents: the variables that move the store, what is read beyond what was said, and the best
+    #: evidence that the reader was checked against.
+    store_variables: tuple[str, ...] = ()
+    reads: str = ""
+    checked: Literal["the real program", "a real capture", "a description"] = "a description"
+    #: False if a session has to be held in memory whole to be read.
+    streams: bool = True
+    #: The name under which the bytes of one session are read when they come with none.
+    file_name: str = "session.jsonl"
     #: The variable that holds the session's id in commands that the agent runs.
     session_variable: str | None = None
     #: The key that holds it in the `_meta` of the agent's MCP requests, where the variable is not passed on.
@@ -66,6 +75,12 @@ class Agent(ABC):
     @abstractmethod
     def read(self, reading: Reading) -> Iterator[Entry]:
         """A session's entries in stored order. Facts about the whole session are set on `reading`."""
+
+    def raw_row(self, source: Source, origin: Origin) -> bytes:
+        """The stored bytes behind an origin that has a `row`, by default one made by `stores.sqlite.row_name`."""
+        from session_import.stores.sqlite import stored_bytes
+
+        return stored_bytes(origin.file or source.path, origin.row or "")
 
     def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
         """Whether a file is plainly this agent's. `records` are its first lines, if it is JSON Lines."""

@@ -10,9 +10,12 @@ import msgspec
 
 from session_import.agents.kit.agent import Source
 from session_import.model import Origin, Problem
+from session_import.stores.decoding import UNDECODABLE, decode
 from session_import.stores.jsonl import open_bytes, read_records
 
 T = TypeVar("T")
+MAX_DOCUMENT_BYTES = 1 << 30
+
 _MAX_LISTED_PROBLEMS = 20
 _from_iso = datetime.fromisoformat
 
@@ -44,6 +47,23 @@ class Reading:
         with open_bytes(path) as file:
             yield from read_records(file, decoder, path=path, report=self.add, digest=digest, origin_file=other_file)
 
+    def document(self, decoder: "msgspec.json.Decoder[T]", path: str | None = None) -> tuple[T, "Places"]:
+        """A file that is one JSON value. Declare its records as `Raw`, and `Places` gives each one's origin."""
+        with open_bytes(path or self.source.path) as file:
+            data = file.read(MAX_DOCUMENT_BYTES + 1)
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise ValueError(f"it is over {MAX_DOCUMENT_BYTES >> 20} MiB, which is the limit for one JSON document")
+        self.digest(data)
+        return decode(decoder, data), Places(data, path if path != self.source.path else None)
+
+    def record(self, decoder: "msgspec.json.Decoder[T]", data: bytes | msgspec.Raw | str, where: str) -> T | None:
+        """One record of a document or a database. If it cannot be decoded, that is reported and costs it alone."""
+        try:
+            return decode(decoder, data.encode() if isinstance(data, str) else data)
+        except UNDECODABLE as error:
+            self.report("damaged_line", f"skipped {where}: {error}")
+            return None
+
     def digest(self, data: bytes) -> None:
         """Count bytes that did not come from `records`, such as a database row, towards the session's version."""
         if self._hash:
@@ -69,6 +89,20 @@ class Reading:
     @property
     def version(self) -> str:
         return self._hash.hexdigest()[:16] if self._hash else ""
+
+
+class Places:
+    """Finds the byte ranges of a document's records, which must be asked for in stored order."""
+
+    def __init__(self, data: bytes, file: str | None) -> None:
+        self._data, self._file, self._position = data, file, 0
+
+    def of(self, record: msgspec.Raw) -> Origin:
+        start = self._data.find(record, self._position)
+        if start < 0:  # its text had to be mended, so the whole file is the nearest true answer
+            return Origin(0, len(self._data), self._file)
+        self._position = start + len(record)
+        return Origin(start, self._position, self._file)
 
 
 def moment(stamp: object) -> datetime | None:

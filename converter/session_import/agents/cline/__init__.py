@@ -1,0 +1,30 @@
+"""Cline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.environment import Environment
+from session_import.model import Entry, Problem
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+
+
+class Cline(Agent):
+    name = "cline"
+    label = "Cline"
+    marker = "◐"
+    colour = "#a074e8"
+
+    def stores(self, env: Environment) -> list[Path]:
+        return []
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        raise NotImplementedError
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        raise NotImplementedError

@@ -1,0 +1,30 @@
+"""DeepSeek Harness."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.environment import Environment
+from session_import.model import Entry, Problem
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+
+
+class DeepSeek(Agent):
+    name = "deepseek"
+    label = "DeepSeek Harness"
+    marker = "≈"
+    colour = "#4d6bfe"
+
+    def stores(self, env: Environment) -> list[Path]:
+        return []
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        raise NotImplementedError
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        raise NotImplementedError

@@ -1,0 +1,30 @@
+"""fx."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from session_import.agents.kit.agent import Agent, Source
+from session_import.environment import Environment
+from session_import.model import Entry, Problem
+
+if TYPE_CHECKING:
+    from session_import.agents.kit.reading import Reading
+
+
+class Fx(Agent):
+    name = "fx"
+    label = "fx"
+    marker = "ƒ"
+    colour = "#c8a2c8"
+
+    def stores(self, env: Environment) -> list[Path]:
+        return []
+
+    def discover(self, store: Path) -> Iterator[Source | Problem]:
+        raise NotImplementedError
+
+    def read(self, reading: Reading) -> Iterator[Entry]:
+        raise NotImplementedError
