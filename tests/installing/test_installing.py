@@ -165,11 +165,19 @@ def read_json(home, name):
     return json.loads((home.path / name).read_bytes())
 
 
-@pytest.mark.parametrize("prompt", ["", "<task-notification>Done</task-notification>"])
-def test_qwens_continuations_are_no_persons_prompt(home, prompt):
+@pytest.mark.parametrize(
+    ("agent", "payload", "by_person"),
+    [
+        ("qwen", {"prompt": ""}, False),
+        ("qwen", {"prompt": "<task-notification>Done</task-notification>"}, False),
+        ("claude", {"prompt": "What is a <task-notification>?"}, True),
+        ("claude", {"prompt": "Sent by Copilot", "timestamp": "2026-01-01T10:00:00Z"}, False),
+    ],
+)
+def test_a_persons_prompt_is_told_from_other_calls_of_the_hook(home, agent, payload, by_person):
     history = home.history()
 
-    assert not history.agents["qwen"].integration().parse_hook({"prompt": prompt}, history.env).by_person
+    assert history.agents[agent].integration().parse_hook(payload, history.env).by_person is by_person
 
 
 def test_codex_passes_on_the_variables_that_move_stores_and_keeps_the_users_grace(home):

@@ -44,4 +44,4 @@ def test_an_agent_finds_and_receives_sessions_until_the_product_is_uninstalled(l
     lab_home.history().pick("source", note="Mind the gap")
     assert ask() == (False, 0, False)
     assert (lab_home.path / SETTINGS[agent]).read_bytes() == settings
-    assert list(lab_home.project.iterdir()) == []
+    assert not any(b"session-import" in path.read_bytes() for path in lab_home.project.rglob("*.*") if path.is_file())

@@ -60,6 +60,9 @@ class ClaudeIntegration(Integration):
 
     def parse_hook(self, payload: dict[str, Any], env: Environment) -> HookCall:
         call = super().parse_hook(payload, env)
+        # Copilot also runs a project's Claude Code hooks, with this shape, and would drop the context that we print.
+        if "timestamp" in payload and "transcript_path" not in payload:
+            return replace(call, by_person=False)
         blocks = classify(call.prompt or "")
         typed = (isinstance(block, Text) or (isinstance(block, Injected) and block.kind == COMMAND) for block in blocks)
         return replace(call, by_person=not blocks or any(typed))

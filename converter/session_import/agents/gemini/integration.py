@@ -15,7 +15,7 @@ from session_import.agents.kit.skill import skill_part
 _EVENTS: dict[Moment, str] = {
     "prompt": "BeforeAgent",
     "turn_end": "AfterAgent",
-    "compaction": "PreCompress",
+    "compaction": "PreCompress",  # fires before every request, whether or not anything is then compacted
     "session_end": "SessionEnd",
 }
 
