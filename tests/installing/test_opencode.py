@@ -60,6 +60,7 @@ def test_a_project_install_stays_in_the_project(home):
     home.run("install", "--agent", "opencode", "--yes", "--project")
 
     assert (home.project / ".opencode/plugins/session-import-deliver.js").exists()
+    assert (home.project / ".opencode/node_modules").is_dir()  # or npm passes over the .npmrc beside it
     assert all(path.is_relative_to(home.project) for path in home.files())
     home.run("uninstall", "--agent", "opencode", "--yes", "--project")
     assert list(home.project.iterdir()) == []

@@ -1,0 +1,39 @@
+// Runs session-import for a plugin. The installer writes command.json beside this file.
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+
+const [program, ...leading] = JSON.parse(readFileSync(new URL("./command.json", import.meta.url), "utf8"));
+
+export class Failure extends Error {
+  constructor({ code, message, candidates = [] }) {
+    super(message);
+    this.code = code;
+    this.candidates = candidates;
+  }
+}
+
+/**
+ * The JSON result of one command. An option that is undefined or false is left out.
+ * @param {string} verb
+ * @param {string[]} words Never taken for options.
+ * @param {Record<string, string | number | boolean | undefined>} options
+ * @param {{cwd: string, env?: Record<string, string | undefined>, signal?: AbortSignal}} where
+ */
+export function run(verb, words, options, where) {
+  const flags = Object.entries(options)
+    .filter(([, value]) => value !== undefined && value !== false)
+    .map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`));
+  const argv = [...leading, verb, "--json", ...flags, ...(words.length ? ["--", ...words] : [])];
+  return new Promise((resolve, reject) => {
+    execFile(program, argv, { ...where, maxBuffer: Infinity, windowsHide: true }, (error, stdout, stderr) => {
+      try {
+        const result = JSON.parse(stdout);
+        return result.error ? reject(new Failure(result.error)) : resolve(result);
+      } catch {
+        const cause = stderr?.trim().split("\n").at(-1) || error?.message || "it printed no JSON";
+        const message = `session-import did not answer (${cause}). Run: session-import doctor --fix`;
+        reject(new Failure({ code: "no_answer", message }));
+      }
+    });
+  });
+}

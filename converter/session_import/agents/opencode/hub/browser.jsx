@@ -1,0 +1,173 @@
+// The full-screen browser. OpenCode compiles the JSX and supplies these imports itself.
+import { useTerminalDimensions } from "@opentui/solid";
+import { basename } from "node:path";
+import { createEffect, createSignal, For, onCleanup, Show } from "solid-js";
+import { age, count, failureReport, oneLine, plain, titleOf } from "./text.js";
+
+const WIDE = 110;
+const OTHER_LINES = 7;
+const PAUSE_MS = 150;
+const PREVIEW_CHARS = 500;
+
+/** The answer to the newest question, asked once the keys have paused. An overtaken process is stopped. */
+function createAnswer(question, ask) {
+  const [answer, setAnswer] = createSignal({ waiting: true });
+  createEffect(() => {
+    const asked = question();
+    setAnswer((last) => ({ value: last.value, waiting: Boolean(asked) }));
+    if (!asked) return;
+    const request = new AbortController();
+    const settle = (result) => request.signal.aborted || setAnswer(result);
+    const start = () => ask(asked, request.signal).then((value) => settle({ value }), (error) => settle({ error }));
+    const timer = setTimeout(start, PAUSE_MS);
+    onCleanup(() => {
+      clearTimeout(timer);
+      request.abort();
+    });
+  });
+  return answer;
+}
+
+export function Browser({ api, actions, leave, query: firstQuery }) {
+  const theme = api.theme.current;
+  const size = useTerminalDimensions();
+  const [query, setQuery] = createSignal(firstQuery);
+  const [here, setHere] = createSignal(!firstQuery);
+  const [index, setIndex] = createSignal(0);
+  const [pending, setPending] = createSignal();
+  actions.pending().then(setPending, actions.fail);
+
+  const found = createAnswer(
+    () => ({ words: query().trim(), here: here() }),
+    ({ words, here }, signal) => actions.find(words, here, signal),
+  );
+  const hits = () => found().value?.sessions ?? [];
+  const selected = () => hits()[index()];
+  const wide = () => size().width >= WIDE;
+  const rows = () => Math.max(1, size().height - OTHER_LINES);
+  const visible = () => hits().slice(index() - (index() % rows())).slice(0, rows());
+  createEffect(() => found().waiting || setIndex(0));
+
+  const move = (step) => setIndex(Math.max(0, Math.min(hits().length - 1, index() + step)));
+  // The list on screen may still be that of the last search.
+  const choose = (action) => () => {
+    if (found().waiting || !selected()) return;
+    const { ref } = selected();
+    leave();
+    action(ref).catch(actions.fail);
+  };
+  const keys = {
+    "up,ctrl+p": () => move(-1),
+    "down,ctrl+n": () => move(1),
+    pageup: () => move(-rows()),
+    pagedown: () => move(rows()),
+    tab: () => setHere(!here()),
+    return: choose(actions.load),
+    "ctrl+o": choose(actions.reopen),
+    "escape,ctrl+c": leave,
+  };
+  const bindings = Object.entries(keys).map(([key, act]) => ({ key, cmd: () => void act() }));
+  onCleanup(api.keymap.registerLayer({ priority: 100, enabled: () => !api.ui.dialog.open, bindings }));
+
+  const status = () => {
+    if (found().waiting) return "searching…";
+    const total = found().value?.total ?? 0;
+    const listed = total > hits().length ? `${hits().length} of ${total}` : count(total, "session");
+    return hits()[0]?.partial ? `${listed}, with some of the words` : listed;
+  };
+  const emptyNote = () => {
+    if (found().error) return failureReport(found().error);
+    return here() ? "Nothing in this folder. Tab shows all folders." : "Nothing found.";
+  };
+
+  return (
+    <box width={size().width} height={size().height} paddingLeft={2} paddingRight={2} paddingTop={1}>
+      <box flexDirection="row" justifyContent="space-between" flexShrink={0}>
+        <text fg={theme.text}>
+          <b>{here() ? "Sessions in this folder" : "Sessions in all folders"}</b>
+        </text>
+        <text fg={theme.textMuted}>{status()}</text>
+      </box>
+      <input
+        focused
+        value={firstQuery}
+        onInput={setQuery}
+        placeholder="Search what was said"
+        placeholderColor={theme.textMuted}
+        focusedTextColor={theme.text}
+        focusedBackgroundColor={theme.backgroundElement}
+        cursorColor={theme.primary}
+      />
+      <box flexDirection="row" height={rows()} marginTop={1} marginBottom={1} gap={1}>
+        <box flexGrow={1} flexBasis={0}>
+          <For each={visible()}>
+            {(hit) => <Row hit={hit} active={hit === selected()} folder={!here()} theme={theme} />}
+          </For>
+          <Show when={!hits().length && !found().waiting}>
+            <text fg={found().error ? theme.error : theme.textMuted}>{emptyNote()}</text>
+          </Show>
+        </box>
+        <Show when={wide() && selected()}>
+          <Preview hit={selected()} actions={actions} theme={theme} />
+        </Show>
+      </box>
+      <text fg={theme.warning} height={1} wrapMode="none">
+        {pending() ? `Pending: ${titleOf(pending())}` : ""}
+      </text>
+      <text fg={theme.textMuted} wrapMode="none">
+        enter add to next prompt · ctrl+o open as a session · tab folders · esc back
+      </text>
+    </box>
+  );
+}
+
+function Row(props) {
+  const { hit, theme } = props;
+  const colour = (usual) => (props.active ? theme.selectedListItemText : usual);
+  const folder = () => (props.folder ? `${oneLine(basename(hit.cwd ?? "")).slice(0, 16)} ` : "");
+  return (
+    <box flexDirection="row" height={1} gap={1} backgroundColor={props.active ? theme.primary : undefined}>
+      <text fg={colour(theme.accent)} flexShrink={0}>
+        {`${props.active ? "›" : " "} ${hit.agent.padEnd(8)}`}
+      </text>
+      <text fg={colour(theme.text)} flexGrow={1} flexBasis={0} wrapMode="none">
+        {titleOf(hit)}
+      </text>
+      <text fg={colour(theme.textMuted)} flexShrink={0}>
+        {`${folder()}${age(hit.updated).padStart(4)} `}
+      </text>
+    </box>
+  );
+}
+
+function Preview(props) {
+  const { theme } = props;
+  const messages = createAnswer(() => props.hit?.ref, props.actions.preview);
+  const facts = () => [props.hit.short_ref, count(props.hit.turns, "turn"), props.hit.cwd].filter(Boolean).join(" · ");
+  const shortened = (text) => plain(text.slice(0, PREVIEW_CHARS)).trim() + (text.length > PREVIEW_CHARS ? "…" : "");
+  return (
+    <box flexGrow={1} flexBasis={0} border={["left"]} borderColor={theme.border} paddingLeft={1}>
+      <text fg={theme.textMuted} flexShrink={0}>
+        {oneLine(facts())}
+      </text>
+      <Show when={props.hit.snippet}>
+        <text fg={theme.warning} flexShrink={0}>
+          {`turn ${props.hit.snippet_turn}: ${oneLine(props.hit.snippet)}`}
+        </text>
+      </Show>
+      <Show when={messages().error}>
+        <text fg={theme.error}>{failureReport(messages().error)}</text>
+      </Show>
+      <scrollbox flexGrow={1} stickyScroll stickyStart="bottom" scrollbarOptions={{ visible: false }}>
+        <For each={messages().waiting ? [] : messages().value}>
+          {(message) => (
+            <box marginTop={1} flexShrink={0}>
+              <text fg={message.role === "user" ? theme.secondary : theme.success}>{message.role}</text>
+              <text fg={theme.text}>{shortened(message.text)}</text>
+            </box>
+          )}
+        </For>
+      </scrollbox>
+    </box>
+  );
+}

@@ -1,0 +1,72 @@
+"""The product inside OpenCode: the MCP server, a server plugin for hooks, a TUI plugin for `/hub`, and the skill."""
+
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from session_import.agents.kit.integration import NAME, SERVER, Moment, Part, Purpose, Setup, Status
+from session_import.agents.kit.parts import JsonItem, JsonKey, OwnFolder
+from session_import.agents.kit.plugins import PluginIntegration, hook_plugin, plugin_files
+from session_import.agents.kit.skill import skill_part
+from session_import.agents.opencode.offline import NoRetries
+from session_import.agents.opencode.places import config_folder
+
+_HERE = Path(__file__).parent
+_HUB = f"./{NAME}/index.js"
+
+
+class OpenCodeIntegration(PluginIntegration):
+    def parts(self, setup: Setup) -> Sequence[Part]:
+        folder, within = _folder(setup), _within(setup)
+        server = {"type": "local", "command": [*setup.command, "mcp"]}
+        return [
+            JsonKey(SERVER, _settings(folder, "opencode"), ("mcp", NAME), server, within),
+            OwnFolder("/hub", folder / NAME, plugin_files(setup, _HERE / "hub"), within),
+            _TuiPlugin("/hub setting", _settings(folder, "tui"), ("plugin",), _HUB, _is_hub, within=within),
+            *self.hook_parts(setup, "deliver", ["prompt"]),
+            skill_part(setup, folder / "skills", within),
+        ]
+
+    def hook_parts(self, setup: Setup, purpose: Purpose, moments: Collection[Moment]) -> Sequence[Part]:
+        folder, within = _folder(setup), _within(setup)
+        path = folder / "plugins" / f"{NAME}-{purpose}.js"
+        plugin = hook_plugin(setup, purpose, "opencode", moments, source=_HERE / "hooks.js", path=path, within=within)
+        # OpenCode's install script makes ~/.opencode, which then counts as a second config folder.
+        second = setup.env.home / ".opencode"
+        folders = [folder, *([second] if second.is_dir() and not setup.project else [])]
+        return [*plugin, *(NoRetries(each, purpose, setup.project) for each in folders if plugin)]
+
+
+class _TuiPlugin(JsonItem, frozen=True):
+    """The user changes the key by turning our item into `[path, {"key": ...}]`, which must survive."""
+
+    def status(self) -> Status:
+        return "installed" if self.found() else "missing"
+
+    def install(self) -> None:
+        if not self.found():
+            super().install()
+
+
+def _is_hub(item: Any) -> bool:
+    return (item[:1] if isinstance(item, list) else [item]) == [_HUB]
+
+
+def _folder(setup: Setup) -> Path:
+    return setup.project / ".opencode" if setup.project else config_folder(setup.env)
+
+
+def _within(setup: Setup) -> Path:
+    return setup.project or config_folder(setup.env)
+
+
+def _settings(folder: Path, stem: str) -> Path:
+    """OpenCode merges both spellings. The one that we are already in, else one that the user has."""
+    paths = [folder / f"{stem}.jsonc", folder / f"{stem}.json"]
+    for path in paths:
+        with suppress(OSError):
+            if NAME.encode() in path.read_bytes():
+                return path
+    return next(filter(os.path.lexists, paths), paths[-1])

@@ -1,0 +1,32 @@
+// pi's events as hook moments. The installer puts kit/scripts/run_hook.js in front of this file.
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+function payloadOf({ cwd, sessionManager }: ExtensionContext) {
+  return { session_id: sessionManager.getSessionId(), transcript_path: sessionManager.getSessionFile(), cwd };
+}
+
+export default function (pi: ExtensionAPI): void {
+  let fromExtension = false;
+  pi.on("input", (event) => {
+    fromExtension = event.source === "extension";
+  });
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    const by_person = event.messageType !== "custom" && !fromExtension;
+    const content = await runHook("prompt", { ...payloadOf(ctx), prompt: event.prompt, by_person });
+    if (!content) return;
+    ctx.ui.notify("The picked session went with this prompt.", "info");
+    return { message: { customType: "session-import-context", content, display: false } };
+  });
+
+  // Not `agent_end`, which also fires before a retry and before queued messages.
+  pi.on("agent_settled", async (_event, ctx) => {
+    await runHook("turn_end", payloadOf(ctx));
+  });
+  pi.on("session_compact", async (_event, ctx) => {
+    await runHook("compaction", payloadOf(ctx));
+  });
+  pi.on("session_shutdown", async (event, ctx) => {
+    if (event.reason !== "reload") await runHook("session_end", payloadOf(ctx));
+  });
+}

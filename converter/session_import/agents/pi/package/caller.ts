@@ -1,0 +1,11 @@
+// What session-import is told about the pi that calls it.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+/** With the session's id, searches and `latest` leave this session out. */
+export function caller(ctx: ExtensionContext, signal?: AbortSignal) {
+  return { cwd: ctx.cwd, env: { ...process.env, PI_SESSION_ID: ctx.sessionManager.getSessionId() }, signal };
+}
+
+export function activeModel({ model }: ExtensionContext): string | undefined {
+  return model && `${model.provider}/${model.id}`;
+}

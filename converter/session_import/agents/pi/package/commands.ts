@@ -1,0 +1,84 @@
+// The person's commands. Neither can be called `import`: pi's own /import is matched first.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { activeModel, caller } from "./caller.ts";
+import { run } from "./cli.js";
+import { selectCandidate, selectSession } from "./selector.ts";
+import { failureReport, importReport, oneLine } from "./text.js";
+
+type Handler = (line: string, ctx: ExtensionCommandContext) => Promise<void>;
+
+const USAGE = "/resume-session [words | ref] [--turns N] [--mode compact|strict|native]";
+const OPTIONS = ["turns", "mode", "at-turn", "max-tokens", "cwd"];
+
+export const COMMANDS = {
+  "resume-session": {
+    description: "Continue a session from any agent: [words | ref] [--turns N] [--mode M]",
+    handler: reportingFailure(resumeSession),
+  },
+  "import-open": {
+    description: "Open the session that was last imported to pi",
+    handler: reportingFailure(openImport),
+  },
+};
+
+function reportingFailure(handler: Handler): Handler {
+  return (line, ctx) => handler(line, ctx).catch((error) => ctx.ui.notify(failureReport(error), "error"));
+}
+
+async function resumeSession(line: string, ctx: ExtensionCommandContext): Promise<void> {
+  const { words, options } = parseArguments(line, ctx.cwd);
+  const importRef = (ref?: string) => (ref ? importHere(ctx, [ref], options) : undefined);
+  if (!words.length && ctx.mode !== "tui") throw new Error(`Name a session: ${USAGE}`);
+  const result = words.length
+    ? await importHere(ctx, words, options).catch(async (error) => {
+        if (error.code !== "ambiguous_ref" || !ctx.hasUI) throw error;
+        return importRef(await selectCandidate(ctx, error.message, words, error.candidates));
+      })
+    : await importRef(await selectSession(ctx));
+  if (result) await switchTo(ctx, result.target.path, importReport(result));
+}
+
+async function openImport(_line: string, ctx: ExtensionCommandContext): Promise<void> {
+  const { id, command } = await run("open", [], { agent: "pi" }, caller(ctx));
+  await switchTo(ctx, command.at(-1), `Opened pi:${oneLine(id)}`);
+}
+
+async function importHere(ctx: ExtensionCommandContext, words: string[], options: Record<string, string>) {
+  ctx.ui.setStatus("session-import", "Importing…");
+  try {
+    return await run("import", words, { ...options, to: "pi", model: activeModel(ctx) }, caller(ctx));
+  } finally {
+    ctx.ui.setStatus("session-import", undefined);
+  }
+}
+
+async function switchTo(ctx: ExtensionCommandContext, path: string, report: string): Promise<void> {
+  await ctx.waitForIdle();
+  // After a switch the old context throws, and a notice given within `withSession` is overwritten by pi's own.
+  let current = ctx;
+  const { cancelled } = await ctx.switchSession(path, { withSession: async (next) => void (current = next) });
+  if (cancelled) current.ui.notify("The switch was cancelled. /import-open tries it again.", "warning");
+  else current.ui.notify(report, "info");
+}
+
+function parseArguments(line: string, cwd: string): { words: string[]; options: Record<string, string> } {
+  const tokens: string[] = line.match(/-?"[^"]*"|\S+/g) ?? [];
+  const words: string[] = [];
+  const options: Record<string, string> = {};
+  for (let token = tokens.shift(); token; token = tokens.shift()) {
+    const [, name, attached] = token.match(/^--([a-z][^=]*)(?:=(.*))?$/i) ?? [];
+    if (name) {
+      if (!OPTIONS.includes(name)) throw new Error(`There is no option --${name}. Use: ${USAGE}`);
+      const value = attached ?? tokens.shift();
+      if (!value) throw new Error(`--${name} needs a value. Use: ${USAGE}`);
+      options[name] = value;
+    } else {
+      // Quotes make a phrase, unless they only keep a file's path together.
+      const quoted = token.match(/^"(.+)"$/)?.[1];
+      words.push(quoted && /[\\/.]/.test(quoted) && existsSync(resolve(cwd, quoted)) ? quoted : token);
+    }
+  }
+  return { words, options };
+}
