@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
@@ -19,12 +19,24 @@ class Acp(Agent):
     label = "ACP"
     marker = "⇄"
     colour = "#87afd7"
+    reads = "reasoning, images, tools, title, folder"
+    streams = False
+    file_name = "recording.jsonl"
 
     def stores(self, env: Environment) -> list[Path]:
         return []
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
-        raise NotImplementedError
+        from session_import.agents.acp.store import find_sessions
+
+        return find_sessions(self.name, store)
 
     def read(self, reading: Reading) -> Iterator[Entry]:
-        raise NotImplementedError
+        from session_import.agents.acp.reader import read_entries
+
+        return read_entries(reading)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        from session_import.agents.acp.store import is_own
+
+        return is_own(records)

@@ -1,0 +1,155 @@
+"""Reading one session out of recorded JSON-RPC messages, or out of bare updates."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from session_import.agents.kit.acp_updates import Draft, Drafts, Update, Updates, content_blocks
+from session_import.agents.kit.reading import Reading
+from session_import.model import Entry, Injected, Origin, Unknown
+
+
+class _Params(Struct, rename="camel", gc=False):
+    session_id: str | None = None
+    update: Update | None = None
+    cwd: str | None = None
+    prompt: Any = None
+
+
+class _Message(_Params):
+    id: str | int | None = None
+    method: str | None = None
+    params: _Params | list[Any] | None = None
+    result: Any = None
+    error: Any = None
+
+
+class _Request(Struct):
+    method: str
+    params: _Params
+
+
+_MESSAGE = msgspec.json.Decoder(_Message)
+_PROTOCOL = ("session/", "fs/", "terminal/")
+
+
+def read_entries(reading: Reading) -> Iterator[Entry]:
+    recording = _Recording(reading)
+    for message, origin in reading.records(_MESSAGE):
+        recording.take(message, origin)
+    yield from recording.finish()
+
+
+class _Recording:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._drafts = Drafts()
+        self._updates = Updates(reading, self._drafts)
+        #: Each side numbers its own requests, so one id can be open twice.
+        self._requests: defaultdict[object, list[_Request]] = defaultdict(list)
+        self._running: dict[object, Draft] = {}
+        self._last_prompt: Draft | None = None
+        #: User messages that may only repeat one of these prompts.
+        self._echoes: dict[Draft, list[Draft]] = {}
+        self._replay_start: int | None = None
+
+    def take(self, message: _Message, origin: Origin) -> None:
+        params = message.params if isinstance(message.params, _Params) else message
+        if message.id is not None and message.method:
+            self._requests[message.id].append(_Request(message.method, params))
+        elif message.id is not None and not message.update:
+            self._response(message, origin)
+        if params.session_id != self._reading.source.id:
+            return
+        if params.update:
+            self._update(params.update, origin)
+        elif message.method == "session/prompt":
+            self._end_replay()
+            self._drafts.end_message()
+            self._last_prompt = self._drafts.add("user", content_blocks(params.prompt), origin)
+            self._running[message.id] = self._last_prompt
+        elif message.method in ("session/load", "session/resume"):
+            self._reading.cwd = params.cwd or self._reading.cwd
+            self._end_replay()
+            self._running.clear()
+            self._last_prompt = None
+            self._drafts.end_message()
+            self._updates.forget()
+            self._replay_start = len(self._drafts.held)
+        elif message.method == "session/cancel":
+            self._running.clear()
+        elif message.method and not message.method.startswith(_PROTOCOL):
+            self._drafts.add("harness", [Unknown(message.method)], origin)
+
+    def finish(self) -> Iterator[Entry]:
+        self._end_replay()
+        self._drop_echoes()
+        return self._drafts.finish()
+
+    def _update(self, update: Update, origin: Origin) -> None:
+        draft = self._updates.apply(update, origin)
+        if draft and draft.role == "user":
+            self._echoes.setdefault(draft, [*self._running.values(), *filter(None, [self._last_prompt])])
+        elif draft:
+            self._last_prompt = None
+
+    def _response(self, message: _Message, origin: Origin) -> None:
+        result = message.result if isinstance(message.result, dict) else {}
+        waiting = self._requests[message.id]
+        if not waiting:
+            return
+        prompts = (place for place, request in enumerate(waiting) if request.method == "session/prompt")
+        request = waiting.pop(next(prompts, -1) if "stopReason" in result else -1)
+        if (result.get("sessionId") or request.params.session_id) != self._reading.source.id:
+            return
+        if request.method == "session/prompt":
+            self._drafts.end_message()
+            if self._running.pop(message.id, None) and "stopReason" in result:
+                for overlapping in self._running.values():
+                    overlapping.midturn = True
+            match message.error:
+                case {"message": str(text)}:
+                    self._drafts.add("harness", [Injected("error", text)], origin)
+        elif request.method in ("session/new", "session/fork", "session/load", "session/resume"):
+            self._reading.cwd = request.params.cwd or self._reading.cwd
+            self._end_replay()
+            match result:
+                case {"models": {"currentModelId": str(model)}}:
+                    self._drafts.model = model
+
+    def _drop_echoes(self) -> None:
+        echoed: set[Draft] = set()
+        for echo, prompts in self._echoes.items():
+            for prompt in prompts:
+                if prompt not in echoed and _squeezed(prompt) == _squeezed(echo):
+                    echoed.add(prompt)
+                    echo.blocks.clear()
+                    break
+        self._echoes.clear()
+
+    def _end_replay(self) -> None:
+        """Of a replayed history, only what the recording has not shown before is kept."""
+        start, self._replay_start = self._replay_start, None
+        if start is None:
+            return
+        self._drafts.end_message()
+        self._drop_echoes()
+        earlier = [draft for draft in self._drafts.held[:start] if draft.blocks]
+        prompts = Counter(_squeezed(draft) for draft in earlier if draft.role == "user")
+        # A replay can cut the same reply into other messages.
+        replies = "".join(_squeezed(draft) for draft in earlier if draft.role == "assistant")
+        in_known_turn = bool(earlier)
+        for draft in self._drafts.held[start:]:
+            words = _squeezed(draft)
+            if draft.role == "user":
+                in_known_turn = prompts[words] > 0
+                prompts[words] -= 1
+            if in_known_turn and (draft.role == "user" or words in replies):
+                draft.blocks.clear()
+
+
+def _squeezed(draft: Draft) -> str:
+    return "".join(draft.text.split())

@@ -1,0 +1,146 @@
+"""Reading `updates.jsonl`: ACP updates with Grok's own among them. One turn is held at a time."""
+
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from session_import.agents.grok.chat import Item, summary_in
+from session_import.agents.grok.tools import TOOLS
+from session_import.agents.grok.user_text import INTERJECTION, user_blocks
+from session_import.agents.kit.acp_updates import Drafts, Update, Updates
+from session_import.agents.kit.reading import Reading, moment
+from session_import.model import Entry, Injected, Origin, Summary, Usage
+from session_import.stores.decoding import decode, read_json
+
+
+class _Tokens(Struct, rename="camel", gc=False):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_read_tokens: int | None = None
+    model_usage: "dict[str, _Tokens] | None" = None
+
+
+class _Update(Update):
+    usage: _Tokens | None = None
+    prompt_id: str | None = field(default=None, name="prompt_id")
+    target_prompt_index: int | None = field(default=None, name="target_prompt_index")
+    checkpoint_file: str | None = field(default=None, name="checkpoint_file")
+
+
+class _Line(Struct, gc=False):
+    timestamp: float | str | None = None
+    method: str | None = None
+    params: "_Line | None" = None
+    update: _Update | None = None
+    meta: dict[str, Any] | None = field(default=None, name="_meta")
+
+
+class _Checkpoint(Struct):
+    compacted_history: list[Item] = []
+
+
+_LINE = msgspec.json.Decoder(_Line)
+_ANY = msgspec.json.Decoder()
+#: Beginnings of Grok's own kinds that hold nothing of the conversation.
+_BOOKKEEPING = ("auto_compact_", "hook_", "memory_", "retry_", "subagent_", "task_")
+
+
+def read_updates(reading: Reading) -> Iterator[Entry]:
+    log = _Log(reading)
+    for line, origin in reading.records(_LINE):
+        params = line.params or line
+        meta = params.meta or {}
+        time = moment(meta.get("agentTimestampMs") or line.timestamp)
+        yield from log.take(params.update or _Update(line.method or "record"), meta.get("promptId"), origin, time)
+    yield from log.drafts.finish()
+    reading.end_at(log.drafts.chain.leaf)
+
+
+class _Log:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self.drafts = Drafts(user_blocks)
+        self._updates = Updates(reading, self.drafts, TOOLS)
+        #: The leaf before each prompt of the live branch, by the prompt's index.
+        self._before: dict[int, str | None] = {}
+        self._index = -1
+        self._in_prompt = False
+        self._in_numbered_turn = False
+
+    def take(self, update: _Update, prompt_id: object, origin: Origin, time: datetime | None) -> Iterator[Entry]:
+        kind = update.session_update
+        if kind == "user_message_chunk":
+            yield from self._prompt(update, origin, time)
+        elif kind == "rewind_marker" and update.target_prompt_index is not None:
+            yield from self._end_turn()
+            if undone := [index for index in self._before if index >= update.target_prompt_index]:
+                self.drafts.chain.leaf = self._before[undone[0]]
+                self._before = {index: leaf for index, leaf in self._before.items() if index < undone[0]}
+            self._index = update.target_prompt_index - 1
+        elif kind == "turn_completed":
+            self._usage(update, origin, time)
+            yield from self._end_turn()
+        elif kind == "compaction_checkpoint":
+            self.drafts.end_message()
+            self.drafts.add("harness", [self._summary(update) or Injected(kind)], origin, time)
+        elif not kind.startswith(_BOOKKEEPING):
+            match update.meta:
+                case {"x.ai/tool": {"name": str(name)}}:
+                    update.name = name
+            if kind == "tool_call_update" and isinstance(update.raw_input, dict):
+                update.raw_input.pop("variant", None)  # Grok's tag for the parsed input, which the model did not write
+            self._in_prompt &= not kind.startswith(("agent_", "tool_call"))
+            self._updates.apply(update, origin, time, run=prompt_id)
+
+    def _prompt(self, update: _Update, origin: Origin, time: datetime | None) -> Iterator[Entry]:
+        meta, text = update.meta or {}, ""
+        match content := decode(_ANY, update.content):
+            case {"_meta": dict(inner)}:
+                meta = meta | inner
+        if isinstance(content, dict):
+            text = str(content.get("text") or "")
+        index = meta["promptIndex"] if type(meta.get("promptIndex")) is int else None
+        same_prompt = index is None or index == self._index
+        midturn = bool(meta.get("interjection")) or text.startswith(INTERJECTION)
+        midturn |= same_prompt and self._in_numbered_turn and not self._in_prompt
+        if not midturn and not (same_prompt and self._in_prompt):
+            yield from self._end_turn()
+            self._index = self._index + 1 if index is None else index
+            self._before.setdefault(self._index, self.drafts.chain.leaf)
+            self._in_prompt, self._in_numbered_turn = True, index is not None
+        if isinstance(model := meta.get("modelId"), str):
+            self.drafts.model = model
+        if meta.get("hideFromScrollback") or meta.get("syntheticPrompt"):
+            self.drafts.add("harness", [Injected("hidden_prompt", text)], origin, time)
+            return
+        if text.startswith(INTERJECTION):
+            self.drafts.end_message()
+        if draft := self._updates.apply(update, origin, time, run=midturn):
+            draft.midturn = midturn
+
+    def _end_turn(self) -> Iterator[Entry]:
+        self._in_prompt = self._in_numbered_turn = False
+        self._updates.forget()
+        return self.drafts.finish()
+
+    def _usage(self, update: _Update, origin: Origin, time: datetime | None) -> None:
+        if update.usage is None:
+            return
+        for model, tokens in (update.usage.model_usage or {self.drafts.model or "": update.usage}).items():
+            cached = tokens.cached_read_tokens or 0
+            draft = self.drafts.add("harness", (), origin, time)
+            draft.model = model or None
+            response_id = f"{update.prompt_id}:{model}" if update.prompt_id else None
+            draft.usage = Usage(
+                max((tokens.input_tokens or 0) - cached, 0), tokens.output_tokens or 0, cached, 0, response_id
+            )
+
+    def _summary(self, update: _Update) -> Summary | None:
+        name = os.path.basename((update.checkpoint_file or "").replace("\\", "/"))
+        path = os.path.join(os.path.dirname(self._reading.source.path), "compaction_checkpoints", name)
+        checkpoint = read_json(path, _Checkpoint) or _Checkpoint()
+        return next(filter(None, map(summary_in, reversed(checkpoint.compacted_history))), None)

@@ -1,0 +1,24 @@
+"""Telling what a person typed from what Grok put around it."""
+
+import re
+
+from session_import.agents.kit.blocks import between_tags, typed
+from session_import.model import Block, Injected
+
+INTERJECTION = "The user sent a message while you were working"
+
+_CONTEXT = re.compile(r"\s*<(user_info|git_status|system-reminder|agent_skills|mcp_servers)>.*?</\1>\s*", re.DOTALL)
+_QUERY_START, _QUERY_END = "<user_query>", "</user_query>"
+
+
+def user_blocks(text: str) -> tuple[Block, ...]:
+    """Only tags that lead the message are Grok's: later ones may be part of the question."""
+    blocks: list[Block] = []
+    while context := _CONTEXT.match(text):
+        blocks.append(Injected(context[1], context[0].strip()))
+        text = text[context.end() :]
+    query = between_tags(text, "user_query") if text.lstrip().startswith((_QUERY_START, INTERJECTION)) else None
+    if query is None:
+        return (*blocks, *typed(text))
+    rest = text.rpartition(_QUERY_END)[2].strip()
+    return (*blocks, *typed(query.strip()), *([Injected("context", rest)] if rest else ()))

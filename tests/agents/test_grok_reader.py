@@ -1,0 +1,98 @@
+"""Grok's log of updates, and the chat history derived from it."""
+
+from session_import import History
+from session_import.agents.grok import Grok
+from session_import.model import ReadFile, Shell, Summary, ToolCall, ToolResult, Usage
+from session_import.testing import check_agent
+from support import said, write_lines
+
+FOLDER = ".grok/sessions/%2Fw%2Fapp/33333333-3333-4333-8333-333333333333"
+SUMMARY = "This session is being continued. So far: little."
+
+
+def update(kind, **fields):
+    return {
+        "timestamp": 1780000000,
+        "method": "session/update",
+        "params": {"update": {"sessionUpdate": kind, **fields}},
+    }
+
+
+def user(words, index, **meta):
+    return update("user_message_chunk", content={"type": "text", "text": words}, _meta={"promptIndex": index, **meta})
+
+
+def reply(words):
+    return update("agent_message_chunk", content={"type": "text", "text": words})
+
+
+def read(tmp_path, *records, name="updates.jsonl"):
+    write_lines(tmp_path / FOLDER / name, records)
+    [session] = check_agent(Grok(), tmp_path / ".grok")
+    return session
+
+
+def blocks(session):
+    return [block for entry in session.entries for block in entry.blocks]
+
+
+def test_a_rewind_abandons_a_prompt_and_its_index_is_reused(tmp_path):
+    rewind = update("rewind_marker", target_prompt_index=1)
+    first = [user("Fir", 0), user("st", 0), reply("A"), reply("a")]
+    session = read(tmp_path, *first, user("Bad", 1), reply("B"), rewind, user("Worse", 1), rewind, user("Good", 1))
+    assert said(session) == [("user", "First"), ("assistant", "Aa"), ("user", "Good")]
+    assert session.info.cwd == "/w/app"
+
+
+def test_a_hidden_prompt_is_not_said_and_an_interjection_starts_no_turn(tmp_path):
+    hidden = user("Wake up", 0, hideFromScrollback=True)
+    session = read(tmp_path, hidden, user("Go", 1), reply("On it"), user("Faster", None))
+    assert said(session) == [("user", "Go"), ("assistant", "On it"), ("user", "Faster")]
+    assert (session.info.title, session.info.turns) == ("Go", 1)
+
+
+def test_tools_usage_and_compaction(tmp_path):
+    history = [{"type": "user", "synthetic_reason": "compaction_meta", "content": SUMMARY}]
+    write_lines(tmp_path / FOLDER / "compaction_checkpoints/c.json", [{"compacted_history": history}])
+    meta, output = {"x.ai/tool": {"name": "run_terminal_command"}}, {"type": "text", "text": "no"}
+    session = read(
+        tmp_path,
+        update("tool_call", toolCallId="c", title="Run", rawInput={"command": "ls"}, _meta=meta),
+        update("tool_call_update", toolCallId="c", title="Execute `ls`", rawOutput={"exit_code": 1}),
+        update("tool_call_update", toolCallId="c", rawInput={"command": "ls", "variant": "Bash"}),
+        update(
+            "tool_call_update", toolCallId="c", status="completed", content=[{"type": "content", "content": output}]
+        ),
+        update("compaction_checkpoint", checkpoint_file="compaction_checkpoints/c.json"),
+        update("turn_completed", usage={"inputTokens": 10, "outputTokens": 3, "cachedReadTokens": 4}),
+    )
+    call = ToolCall("c", "run_terminal_command", {"command": "ls"}, Shell("ls"))
+    assert blocks(session) == [call, ToolResult("c", "no", True, 1), Summary(SUMMARY)]
+    assert session.entries[-1].usage == Usage(6, 3, 4)
+
+
+def test_the_chat_history_is_read_only_without_a_log(tmp_path):
+    call = {"id": "c", "function": {"name": "read_file", "arguments": '{"target_file": "a"}'}}
+    session = read(
+        tmp_path,
+        {"type": "user", "content": "Rules", "synthetic_reason": "project_instructions"},
+        {"role": "user", "content": "<user_info>Linux</user_info>\n<user_query>\nGo\n</user_query>"},
+        {"role": "assistant", "content": "Reading", "tool_calls": [call]},
+        {"role": "tool", "content": "body", "tool_call_id": "c"},
+        {"type": "user", "content": "Faster", "synthetic_reason": "interjection"},
+        name="chat_history.jsonl",
+    )
+    assert (said(session), session.info.turns) == ([("user", "Go"), ("assistant", "Reading"), ("user", "Faster")], 1)
+    assert ToolCall("c", "read_file", {"target_file": "a"}, ReadFile("a")) in blocks(session)
+    assert said(read(tmp_path, user("From the log", 0))) == [("user", "From the log")]
+
+
+def test_a_new_summary_changes_the_stamp_and_the_facts(tmp_path):
+    read(tmp_path, user("Go", 0))
+    [before] = History(tmp_path).scan(["grok"])
+    facts = {"info": {"cwd": "/x"}, "generated_title": "T", "session_kind": "subagent", "parent_session_id": "p"}
+    write_lines(tmp_path / FOLDER / "summary.json", [facts])
+    [after] = History(tmp_path).scan(["grok"])
+    info = History(tmp_path).read(after).info
+    assert before.stamp != after.stamp
+    assert (info.cwd, info.title, info.subagent, info.parent_id) == ("/x", "T", True, "p")
