@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
@@ -19,12 +20,28 @@ class Goose(Agent):
     label = "Goose"
     marker = "⌁"
     colour = "#af875f"
+    store_variables = ("GOOSE_PATH_ROOT", "XDG_DATA_HOME")
+    reads = "reasoning, images, tools, usage, subagents, summaries"
+    checked = "a description"
 
     def stores(self, env: Environment) -> list[Path]:
-        return []
+        if root := env.variables.get("GOOSE_PATH_ROOT"):
+            return [env.path(root) / "data/sessions"]
+        if sys.platform == "win32":
+            return [env.folder("APPDATA", "AppData/Roaming") / "Block/goose/data/sessions"]
+        return [env.folder("XDG_DATA_HOME", ".local/share") / "goose/sessions"]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
-        raise NotImplementedError
+        from session_import.agents.goose.discovery import find_sessions
+
+        return find_sessions(self.name, store)
 
     def read(self, reading: Reading) -> Iterator[Entry]:
-        raise NotImplementedError
+        from session_import.agents.goose.reader import read_entries
+
+        return read_entries(reading)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        from session_import.agents.goose.discovery import is_own_file
+
+        return is_own_file(path, records)

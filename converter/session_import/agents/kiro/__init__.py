@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
@@ -19,12 +20,35 @@ class Kiro(Agent):
     label = "Kiro"
     marker = "◍"
     colour = "#9046ff"
+    store_variables = ("KIRO_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+    reads = "reasoning, images, tools, summaries; the IDE's stores and the CLI's database from a description"
+    checked = "a real capture"
+    streams = False
 
     def stores(self, env: Environment) -> list[Path]:
-        return []
+        if sys.platform == "darwin":
+            data = config = env.home / "Library/Application Support"
+        elif sys.platform == "win32":
+            data, config = env.folder("LOCALAPPDATA", "AppData/Local"), env.folder("APPDATA", "AppData/Roaming")
+        else:
+            data, config = env.folder("XDG_DATA_HOME", ".local/share"), env.folder("XDG_CONFIG_HOME", ".config")
+        return [
+            env.folder("KIRO_HOME", ".kiro") / "sessions",
+            data / "kiro-cli/data.sqlite3",
+            config / "Kiro/User/globalStorage/kiro.kiroagent",
+        ]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
-        raise NotImplementedError
+        from session_import.agents.kiro.discovery import find_sessions
+
+        return find_sessions(self.name, store)
 
     def read(self, reading: Reading) -> Iterator[Entry]:
-        raise NotImplementedError
+        from session_import.agents.kiro.reader import read_entries
+
+        return read_entries(reading)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        from session_import.agents.kiro.discovery import is_own_file
+
+        return is_own_file(path, records)
