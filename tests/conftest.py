@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from recorded_project import Chat, init_repository
 from support import Home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -32,3 +33,11 @@ def lab_home():
     """Outside /tmp, where Codex objects to a home."""
     with tempfile.TemporaryDirectory(dir="/var/tmp", ignore_cleanup_errors=True) as folder:
         yield Home(Path(folder) / "home")
+
+
+@pytest.fixture
+def chat(home):
+    """A session in a repository that has one commit and is recorded."""
+    init_repository(home.project, {"a.txt": "start\n"})
+    home.history().recorder().enable(["claude"])
+    return Chat(home)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
 from session_import.errors import SessionImportError, reason
+from session_import.kept import kept_sessions, recorder_folders
 from session_import.model import Problem
 
 
@@ -90,6 +91,10 @@ class Catalog:
             items = list(self.scan(store))
             found += [(item, store) for item in items if type(item) is Source]
             problems += [item for item in items if type(item) is Problem]
+        if not self._roots and recorder_folders(self.env):
+            present = {(source.agent, source.id) for source, _ in found}
+            for source in kept_sessions(self.env, {self.agent(name).name for name in agents or self.agents}, present):
+                found.append((source, Store(source.agent, "recorded", Path(source.path), named=False)))
         if len({source.id for source, _ in found}) == len(found):
             return Listing([source for source, _ in found], problems, stores)
         by_id: defaultdict[tuple[str, str], dict[str, tuple[Source, Store]]] = defaultdict(dict)

@@ -14,11 +14,34 @@ Turns: TypeAlias = Annotated[int, msgspec.Meta(ge=1)] | Literal["all"]
 VARIABLES = {name: f"SESSION_IMPORT_{name.upper()}" for name in ("target", "mode", "turns", "max_tokens")}
 
 
+class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """US dollars for a million tokens. Cached tokens cost as much as others unless they have a price."""
+
+    input: Annotated[float, msgspec.Meta(ge=0)]
+    output: Annotated[float, msgspec.Meta(ge=0)]
+    cache_read: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    cache_write: Annotated[float, msgspec.Meta(ge=0)] | None = None
+
+
+class Webhook(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    url: Annotated[str, msgspec.Meta(pattern="^https?://")]
+    secret: str
+    bearer_token: str | None = None
+    events: tuple[Literal["session.ended", "review.completed", "events.recorded"], ...] = (
+        "session.ended",
+        "review.completed",
+    )
+
+
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     target: str | None = None
     mode: Mode = "compact"
     turns: Turns = 60
     max_tokens: Annotated[int, msgspec.Meta(ge=0)] = 100_000
+    #: The recorder prunes older checkpoints. 0 keeps all.
+    keep_checkpoint_days: Annotated[int, msgspec.Meta(ge=0, le=100_000)] = 60
+    prices: dict[str, Price] = {}
+    webhooks: tuple[Webhook, ...] = ()
     # agent -> store name -> path
     stores: dict[str, dict[str, str]] = {}
 

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from session_import.importing.options import ImportResult
     from session_import.installing import Changes
     from session_import.opening import Launch
+    from session_import.recorder.explaining import Explanation
+    from session_import.recorder.facade import Recorder
     from session_import.search.filters import Filters
     from session_import.search.finder import Finder, FindResult
     from session_import.search.refresh import IndexReport
@@ -118,7 +120,8 @@ class History:
 
         source = self.resolve(ref)
         if isinstance(source, Session):
-            yield from (*source.entries, *source.problems)
+            yield from source.entries
+            yield from source.problems
         else:
             reading = Reading(source, versioned=False)
             yield from stream(self.agents[source.agent], reading)
@@ -204,8 +207,12 @@ class History:
         model: str | None = None,
         redact: bool = True,
         dry_run: bool = False,
+        worktree: bool = False,
     ) -> ImportResult:
-        """Write a session into another agent's store. What is not given comes from the config file."""
+        """Write a session into another agent's store. What is not given comes from the config file.
+
+        With `worktree`, the copy belongs to a new git worktree (at `cwd`, if given) with that turn's recorded files.
+        """
         from session_import.importing.options import checked_options
         from session_import.importing.pipeline import run_import, writer_of
 
@@ -216,11 +223,18 @@ class History:
             turns=self.config.turns if turns is None else turns,
             at_turn=at_turn,
             max_tokens=self.config.max_tokens if max_tokens is None else max_tokens,
-            cwd=self.env.path(cwd or "."),
+            cwd=self.env.cwd if worktree else self.env.path(cwd or "."),
             model=model,
             redact=redact,
         )
         source = self._resolve(ref, None, not_from=target.name)
+        if worktree:
+            from session_import.recorder.branching import import_to_worktree
+
+            place = None if cwd is None else self.env.path(cwd)
+            return import_to_worktree(
+                self._catalog, source, self._load(source, full=False), target, options, place, dry_run
+            )
         return run_import(self._catalog, source, target, options, dry_run=dry_run)
 
     def launch(self, ref: Ref | None = None, *, agent: str | None = None) -> Launch:
@@ -232,6 +246,11 @@ class History:
         source = self.resolve(ref, agent=agent)
         if isinstance(source, Session):
             raise SessionImportError("cannot_open", "An export belongs to no agent. Import it first.")
+        if source.kept:
+            message = (
+                f"Only the recorder still has {source.ref}. Continue in a copy: session-import import {source.ref}"
+            )
+            raise SessionImportError("cannot_open", message)
         return launch_of(self._catalog, self._load(source, full=False).info)
 
     def context(self, ref: Ref, *, chars: int = 40_000, redact: bool = True) -> Context:
@@ -288,6 +307,38 @@ class History:
 
         asked = Question(question, send, keep, in_place, confirm_idle, expected_version, timeout)
         return ask(self._catalog, self.resolve(ref), asked)
+
+    def recorder(self) -> Recorder:
+        """The flight recorder of the repository that this folder lies in."""
+        from session_import.recorder.facade import Recorder
+
+        return Recorder(self._catalog, lambda ref: self._load(ref, full=True))
+
+    def explain(self, subject: Ref, *, with_agent: str | None = None) -> Explanation:
+        """What was asked, done, changed and spent in a session, or in the turns that made a commit.
+
+        `with_agent` sends that record to an agent's own CLI for a summary.
+        """
+        from session_import.asking import ask_fresh
+        from session_import.recorder.explaining import Explanation, account_of, summary_request
+
+        recorder = None
+        with suppress(SessionImportError):
+            recorder = self.recorder()
+        if recorder and isinstance(subject, str) and (commit := recorder.commit_named(subject)):
+            explanation = Explanation(commit, recorder.accounts_of_commit(commit))
+            if not explanation.sessions:
+                raise SessionImportError("not_recorded", f"No recorded turn made commit {commit[:12]}.")
+        else:
+            session = self._with_turns(self._load(subject, full=True))
+            explanation = Explanation(
+                None, [recorder.account(session) if recorder else account_of(session, None, [], None)]
+            )
+        if not with_agent:
+            return explanation
+        return replace(
+            explanation, summary=ask_fresh(self._catalog, with_agent, summary_request(explanation), self.env.cwd, 300)
+        )
 
     def called_by(self, meta: Mapping[str, object]) -> History:
         """Take the calling session from the `_meta` of an MCP request, for an agent that sets no variable there."""

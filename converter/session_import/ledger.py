@@ -1,6 +1,5 @@
 """The record of imports: a ledger of all, and a pointer file that names the latest."""
 
-import os
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -10,8 +9,8 @@ import msgspec
 from session_import.environment import Environment
 from session_import.model import SessionInfo
 from session_import.stores.decoding import read_json
-from session_import.stores.files import make_private_folder, write_atomically
-from session_import.stores.jsonl import encode_lines, read_records
+from session_import.stores.files import write_atomically
+from session_import.stores.jsonl import append_record, read_log
 
 
 class Pointer(msgspec.Struct, frozen=True, kw_only=True):
@@ -45,19 +44,11 @@ class Ledger:
 
     def imports(self) -> list[Pointer]:
         """Oldest first. A damaged line only means that one copy is not reused."""
-        try:
-            with open(self._path, "rb") as file:
-                decoder = msgspec.json.Decoder(Pointer)
-                return [line for line, _ in read_records(file, decoder, path="", report=lambda problem: None)]
-        except OSError:
-            return []
+        return read_log(self._path, Pointer)
 
     def latest(self) -> Pointer | None:
         return read_json(str(self.pointer_path), Pointer)
 
     def record(self, pointer: Pointer) -> None:
-        make_private_folder(self._path.parent)
-        # One unbuffered append, so that lines of imports that run at the same time do not mix.
-        with open(self._path, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(b"".join(encode_lines([pointer])))
+        append_record(self._path, pointer)
         write_atomically(self.pointer_path, [msgspec.json.format(msgspec.json.encode(pointer)), b"\n"], replace=True)

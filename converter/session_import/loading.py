@@ -10,6 +10,7 @@ from msgspec import UNSET
 from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.kit.reading import Reading
 from session_import.errors import SessionImportError, reason
+from session_import.kept import read_kept
 from session_import.model import Entry, Session, SessionInfo, Unknown
 from session_import.stores.jsonl import open_bytes
 from session_import.transforms.branch import N, live_branch, split_turns
@@ -21,7 +22,7 @@ _TITLE_CHARS = 80
 def stream(agent: Agent, reading: Reading) -> Generator[Entry, None, None]:
     """Whatever goes wrong in a reader becomes an error about this one session."""
     try:
-        yield from agent.read(reading)
+        yield from read_kept(reading) if reading.source.kept else agent.read(reading)
     except SessionImportError:
         raise
     except Exception as error:

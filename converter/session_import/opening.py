@@ -44,7 +44,7 @@ def latest_import(catalog: Catalog, agent: str | None) -> SessionInfo:
     pointer = (here or imports)[-1]
     # An agent may have moved or compressed its copy since.
     sources = Catalog(replace(catalog.env, cwd=Path(pointer.cwd)), [catalog.agent(pointer.agent)]).listing().sources
-    paths = [source.path for source in sources if source.id == pointer.id]
+    paths = [source.path for source in sources if source.id == pointer.id and not source.kept]
     if not paths:
         message = f"The latest import, {pointer.ref}, is gone. Make it again: session-import import {pointer.source}"
         raise SessionImportError("not_found", message)

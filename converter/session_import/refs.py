@@ -59,12 +59,18 @@ def where_was_searched(listing: Listing) -> str:
 
 
 def in_file(catalog: Catalog, path: Path, agent: str | None = None) -> Source:
+    from session_import.loading import read_session
+
     reader = catalog.agent(agent) if agent else _recognise(catalog, path)
     found = list(catalog.scan(Store(reader.name, path.name, path, named=True)))
     sources = [source for source in found if isinstance(source, Source)]
     if not sources:
         cause = next((problem.message for problem in found if not isinstance(problem, Source)), "it holds none")
         raise SessionImportError("not_found", f"No {reader.label} session can be read from {path}: {cause}.")
+    if 1 < len(sources) <= _MAX_CANDIDATES:  # a recording can hold a session together with its subagents
+        sources = [
+            source for source in sources if not read_session(reader, source, full=False).info.subagent
+        ] or sources
     if len(sources) > 1:
         message = f"{path} holds {len(sources)} sessions. Name one, and add --root {reader.name}={path}"
         raise SessionImportError("ambiguous_ref", message, [source.ref for source in sources[:_MAX_CANDIDATES]])

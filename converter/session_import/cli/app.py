@@ -4,7 +4,18 @@ from typing import Annotated
 
 import typer
 
-from session_import.cli import asking, bridging, finding, importing, installing, reading, upkeep
+from session_import.cli import (
+    accounts,
+    asking,
+    bridging,
+    finding,
+    importing,
+    installing,
+    reading,
+    recording,
+    rewinding,
+    upkeep,
+)
 from session_import.cli.options import Roots
 from session_import.errors import SessionImportError
 from session_import.version import VERSION
@@ -24,6 +35,9 @@ app.command("ask", rich_help_panel="Bring a session into a chat", context_settin
 app.command("install", rich_help_panel="Upkeep")(installing.install)
 app.command("uninstall", rich_help_panel="Upkeep")(installing.uninstall)
 app.command("mcp", rich_help_panel="Upkeep")(bridging.mcp)
+app.add_typer(recording.record, name="record", rich_help_panel="Flight recorder")
+app.command("rewind", rich_help_panel="Flight recorder")(rewinding.rewind)
+app.command("explain", rich_help_panel="Flight recorder")(accounts.explain)
 app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
 app.command("index", rich_help_panel="Upkeep")(upkeep.index)
 app.command("doctor", rich_help_panel="Upkeep")(upkeep.doctor)

@@ -9,7 +9,16 @@ import typer
 
 from session_import.cli.inputs import history_for, query_of
 from session_import.cli.options import AsJson, FromAgent, NoRedact, Roots
-from session_import.cli.output import console, from_home, glyph, print_fields, print_json, print_problems, tell
+from session_import.cli.output import (
+    console,
+    from_home,
+    glyph,
+    is_interactive,
+    print_fields,
+    print_json,
+    print_problems,
+    tell,
+)
 from session_import.config import Mode
 from session_import.errors import SessionImportError
 from session_import.history import History, Ref
@@ -42,6 +51,9 @@ def import_session(
     model: Annotated[str | None, typer.Option(metavar="NAME", help="Default: your own model for the target.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
     then_open: Annotated[bool, typer.Option("--open", help="Start the target in the new session.")] = False,
+    worktree: Annotated[
+        bool, typer.Option("--worktree", help="Continue in a new git worktree, with that turn's recorded files.")
+    ] = False,
     no_redact: NoRedact = False,
     from_agent: FromAgent = None,
     roots: Roots = None,
@@ -56,7 +68,7 @@ def import_session(
     turn_limit = _turn_limit(turns)
     history = history_for(roots)
     result = history.import_session(
-        _chosen(history, words, from_agent, may_ask=_is_interactive() and not as_json),
+        _chosen(history, words, from_agent, may_ask=is_interactive() and not as_json),
         to=to,
         mode=mode,
         turns=turn_limit,
@@ -66,6 +78,7 @@ def import_session(
         model=model,
         redact=not no_redact,
         dry_run=dry_run,
+        worktree=worktree,
     )
     if as_json:
         print_json(result)
@@ -99,7 +112,7 @@ def open_session(
 
 
 def pick_and_import(roots: list[str] | None) -> None:
-    if not _is_interactive():
+    if not is_interactive():
         message = "The picker needs a terminal. In a script, use `session-import find` and `session-import import REF`."
         raise SessionImportError("bad_argument", message)
     from session_import.cli import picker
@@ -114,10 +127,6 @@ def pick_and_import(roots: list[str] | None) -> None:
     result = history.import_session(hit.ref, to=target, mode=picker.pick_mode(history))
     _print_report(result, opening=True)
     _start(history, result.target.command, result.target.cwd)
-
-
-def _is_interactive() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _turn_limit(text: str | None) -> int | Literal["all"] | None:

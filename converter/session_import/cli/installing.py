@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from session_import.cli.options import AsJson, history_for
-from session_import.cli.output import console, from_home, print_json, tell
+from session_import.cli.inputs import history_for
+from session_import.cli.options import AsJson
+from session_import.cli.output import agrees, console, from_home, is_interactive, print_json, tell
 from session_import.errors import SessionImportError
 from session_import.history import History
 
@@ -50,7 +50,7 @@ def install(
     if asks and trust_hooks is None:
         plan = history.install(chosen, project=project, dry_run=True)
         if wary := [history.agents[agent.agent].label for agent in plan.agents if agent.untrusted]:
-            trust_hooks = _agrees(f"{' and '.join(wary)} will run only hooks that you trust. Trust ours?")
+            trust_hooks = agrees(f"{' and '.join(wary)} will run only hooks that you trust. Trust ours?")
     changes = carry_out(
         lambda dry: history.install(chosen, project=project, trust_hooks=bool(trust_hooks), dry_run=dry),
         history,
@@ -95,7 +95,7 @@ def uninstall(
 def must_ask(agents: list[str] | None, everywhere: bool, decided: bool, as_json: bool) -> bool:
     if agents and everywhere:
         raise SessionImportError("bad_argument", "Give --agent or --all, not both.")
-    if not decided and (as_json or not (sys.stdin.isatty() and sys.stdout.isatty())):
+    if not decided and (as_json or not is_interactive()):
         raise SessionImportError(
             "bad_argument",
             "This changes your agents' settings, and cannot ask you here. Add --yes, or --dry-run to see the changes.",
@@ -107,7 +107,7 @@ def carry_out(run: Callable[[bool], Changes], history: History, *, asks: bool, d
     """Shows the plan, asks, and reports. `run` takes whether it is a dry run."""
     if asks and (plan := run(True)).needed:
         print_changes(plan, history)
-        if not _agrees("Make these changes?"):
+        if not agrees("Make these changes?"):
             raise typer.Exit(1)
     changes = run(dry_run)
     if as_json:
@@ -148,9 +148,3 @@ def _choose(history: History, message: str, names: list[str]) -> list[str]:
     choices = [questionary.Choice(history.agents[name].label, name, checked=True) for name in names]
     question = questionary.checkbox(message, choices, validate=lambda chosen: bool(chosen) or "Choose at least one.")
     return list(question.unsafe_ask())
-
-
-def _agrees(message: str) -> bool:
-    import questionary
-
-    return bool(questionary.confirm(message, auto_enter=False).unsafe_ask())

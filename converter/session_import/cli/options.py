@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from session_import.cli.inputs import history_for as history_for
-
 RefArgument = Annotated[
     str, typer.Argument(metavar="REF", help="`agent:id`, a unique prefix, `latest`, `current` or a file's path.")
 ]

@@ -83,6 +83,16 @@ def print_fields(fields: Iterable[tuple[str, str]]) -> None:
         console().print(Text.assemble((f"  {name:7}", "dim"), "\n         ".join(lines)))
 
 
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def agrees(question: str) -> bool:
+    import questionary
+
+    return bool(questionary.confirm(question, auto_enter=False).unsafe_ask())
+
+
 def tell(message: str) -> None:
     print(plain(message), file=sys.stderr)
 

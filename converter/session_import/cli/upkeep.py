@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from session_import.cli.inputs import history_for
 from session_import.cli.installing import print_changes, print_faults
-from session_import.cli.options import AsJson, Roots, history_for
+from session_import.cli.options import AsJson, Roots
 from session_import.cli.output import console, count, from_home, print_json, print_problems
 from session_import.printable import plain
 

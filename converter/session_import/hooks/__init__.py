@@ -13,15 +13,35 @@ OWN_RUN = "SESSION_IMPORT_OWN_RUN"
 def run_hook(arguments: list[str]) -> None:
     """Always succeeds: an agent can take any other exit status as a reason to block the user's prompt."""
     try:
-        purpose, agent, _moment, state_folder = arguments
+        purpose, agent, moment, state_folder = arguments
         payload = sys.stdin.buffer.read()
-        if OWN_RUN not in os.environ and purpose == "deliver" and _has_files(os.path.join(state_folder, "pending")):
+        if OWN_RUN in os.environ:
+            return
+        if purpose == "deliver" and _has_files(os.path.join(state_folder, "pending")):
             from session_import.hooks.deliver import deliver
 
             sys.stdout.buffer.write(deliver(agent, payload, state_folder))
+        elif purpose == "record" and _may_be_recorded(payload):
+            from session_import.hooks.record import record
+
+            record(agent, moment, payload, state_folder)
     except Exception as error:
         print(f"session-import: the hook failed: {error!r}", file=sys.stderr)
 
 
 def _has_files(folder: str) -> bool:
     return os.path.isdir(folder) and bool(os.listdir(folder))
+
+
+def _may_be_recorded(payload: bytes) -> bool:
+    """False where the agent's folder plainly lies in no recorded repository. In any doubt git is asked."""
+    import json
+
+    folder = json.loads(payload.decode("utf-8-sig", "replace")).get("cwd")
+    if not (folder and isinstance(folder, str)):
+        return True
+    folder = os.path.realpath(folder)
+    while not os.path.lexists(git_folder := os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return False
+    return not os.path.isdir(git_folder) or os.path.exists(os.path.join(git_folder, "session-import", "enabled"))

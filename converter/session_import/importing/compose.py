@@ -92,6 +92,7 @@ def _lead(window: Window, source_label: str, body: list[Entry], options: Options
     note = write_note(
         source=f"{source_label} ({window.info.ref})",
         cwd=window.info.cwd,
+        new_cwd=str(options.cwd),
         mode=options.mode,
         turns_cut=turns_cut,
         steps_cut=steps_cut,

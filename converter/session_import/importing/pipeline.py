@@ -118,7 +118,7 @@ def _reusable_copy(
     if pointer is None:
         return None
     for source in Catalog(env, [target]).listing().sources:
-        if source.id == pointer.id:
+        if source.id == pointer.id and not source.kept:
             with suppress(SessionImportError):
                 copy = read_window(
                     {target.name: target}, source, replace(options, mode="compact", turns=1, at_turn=None)

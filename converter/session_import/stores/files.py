@@ -67,24 +67,27 @@ def _stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def open_privately(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
 def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_atomically(path: Path, chunks: Iterable[bytes], *, replace: bool) -> None:
+def write_atomically(path: Path, chunks: Iterable[bytes], *, replace: bool, durable: bool = True) -> None:
     """The file appears whole, with mode 0600, or not at all. Without `replace`, an existing one is an error."""
-    import tempfile
-
     make_private_folder(path.parent)
     # The name must not look like a session: agents list, and some delete, files that they cannot parse.
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".session-import-", suffix=".tmp")
+    draft = path.with_name(f".session-import-{os.urandom(8).hex()}.tmp")
     try:
-        with open(handle, "wb", buffering=1 << 20) as file:
+        with open(draft, "xb", buffering=1 << 20, opener=open_privately) as file:
             file.writelines(chunks)
             file.flush()
-            os.fsync(handle)
+            if durable:
+                os.fsync(file.fileno())
         if not replace and os.path.lexists(path):
             raise FileExistsError(f"{path} exists already")
         os.replace(draft, path)

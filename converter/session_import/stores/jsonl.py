@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 import msgspec
@@ -11,6 +12,7 @@ import msgspec
 from session_import.errors import SessionImportError
 from session_import.model import Origin, Problem
 from session_import.stores.decoding import UNDECODABLE, decode
+from session_import.stores.files import make_private_folder, open_privately
 
 T = TypeVar("T")
 MAX_LINE_BYTES = 128 << 20
@@ -84,6 +86,22 @@ def first_records(path: str, count: int) -> list[dict[str, Any]]:
             if len(found) == count:
                 break
     return found
+
+
+def read_log(path: Path, shape: type[T]) -> list[T]:
+    """A log of our own. One that is missing is empty, and a damaged line costs only itself."""
+    try:
+        with open(path, "rb") as file:
+            return [line for line, _ in read_records(file, msgspec.json.Decoder(shape), path="", report=lambda _: None)]
+    except OSError:
+        return []
+
+
+def append_record(path: Path, record: object) -> None:
+    """In one unbuffered write, so that the lines of processes that run at the same time do not mix."""
+    make_private_folder(path.parent)
+    with open(path, "ab", buffering=0, opener=open_privately) as file:
+        file.write(b"".join(encode_lines([record])))
 
 
 def encode_lines(records: Iterable[object]) -> Iterator[bytes]:

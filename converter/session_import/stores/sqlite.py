@@ -32,10 +32,9 @@ def stored_bytes(path: str, row: str) -> bytes:
     if cell is None:
         raise ValueError(f"{row!r} names no cell")
     table, column, key_column, key = cell.groups()
+    query = f'SELECT CAST("{column}" AS BLOB) FROM "{table}" WHERE "{key_column}" = ?'
     with read_only(path) as database:
-        found = database.execute(
-            f'SELECT CAST("{column}" AS BLOB) FROM "{table}" WHERE "{key_column}" = ?', (key,)
-        ).fetchone()
+        found = database.execute(query, (key,)).fetchone()
     if found is None:
         raise ValueError(f"the row {row} is gone")
     return bytes(found[0] or b"")

@@ -1,5 +1,6 @@
 """The note that tells the target's model where a conversation came from."""
 
+from session_import.folders import is_same_folder
 from session_import.model import Block, Injected, Summary
 
 #: The kind of injected text that a note is read as.
@@ -15,9 +16,19 @@ _TOOLS = {
 
 
 def write_note(
-    *, source: str, cwd: str | None, mode: str, turns_cut: int, steps_cut: int, summary: str | None, redacted: bool
+    *,
+    source: str,
+    cwd: str | None,
+    new_cwd: str,
+    mode: str,
+    turns_cut: int,
+    steps_cut: int,
+    summary: str | None,
+    redacted: bool,
 ) -> str:
     sentences = [_MARK + source + (f", where it ran in {cwd}." if cwd else "."), _TOOLS[mode]]
+    if cwd and not is_same_folder(cwd, new_cwd):
+        sentences.append(f"The work goes on in {new_cwd}.")
     if turns_cut:
         sentences.append(f"Of its earliest turns ({turns_cut:,}), only the first prompt was kept.")
     if steps_cut:

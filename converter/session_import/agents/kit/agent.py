@@ -32,6 +32,8 @@ class Source(Struct, frozen=True, gc=False):
     stamp: str
     title: str | None = None
     store: str | None = None
+    #: The agent no longer has it, and this is the transcript that the recorder kept.
+    kept: bool = False
 
     @property
     def ref(self) -> str:

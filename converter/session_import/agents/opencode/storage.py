@@ -14,7 +14,7 @@ from session_import.agents.opencode.records import Export, Header, Message, Part
 from session_import.errors import SessionImportError, reason
 from session_import.model import Origin
 from session_import.stores.decoding import UNDECODABLE, decode
-from session_import.stores.sqlite import read_only
+from session_import.stores.sqlite import read_only, row_name
 
 T = TypeVar("T")
 Messages = Iterator[tuple[Message, list[Part], Origin]]
@@ -76,7 +76,7 @@ def _rows(database: sqlite3.Connection, reading: Reading) -> Messages:
             if part := _decoded(_PART, part_data, f"part {part_id}", reading):
                 part.id = part_id
                 parts.append(part)
-        yield message, parts, Origin(row=f"message/{message_id}")
+        yield message, parts, Origin(row=row_name("message", "data", "id", message_id))
     if is_empty and _has_newer_rows(database, reading.source.id):
         reading.report(
             "unknown_format", "its messages are in the table session_message, which this version cannot read"
@@ -112,7 +112,7 @@ def _exported(export: Export, reading: Reading) -> Messages:
         if message := _decoded(_MESSAGE, item.info, place, reading):
             message.id = message.id or place
             parts = [_decoded(_PART, part, f"a part of {place}", reading) for part in item.parts]
-            yield message, list(filter(None, parts)), Origin(row=place)
+            yield message, list(filter(None, parts)), Origin()
 
 
 def _decoded(

@@ -1,0 +1,177 @@
+"""`record` and its subcommands."""
+
+from typing import Annotated
+
+import typer
+
+from session_import.cli.accounts import print_recordings
+from session_import.cli.inputs import history_for
+from session_import.cli.installing import Agents, DryRun, Everywhere, TrustHooks, Yes, carry_out, must_ask, print_faults
+from session_import.cli.options import AsJson, Roots
+from session_import.cli.output import agrees, count, from_home, print_fields, print_json, tell
+
+record = typer.Typer(help="Keep a checkpoint of your files for each turn.", no_args_is_help=True)
+
+Remote = Annotated[str, typer.Argument(metavar="REMOTE", help="A git remote, by name or URL.")]
+
+
+@record.command()
+def enable(
+    agents: Agents = None,
+    everywhere: Everywhere = False,
+    trust_hooks: TrustHooks = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Record the sessions in this repository.
+
+    Example: `session-import record enable --all --yes --trust-hooks`
+    """
+    history = history_for(None)
+    recorder = history.recorder()
+    asks = must_ask(agents, everywhere, yes or dry_run, as_json)
+    if asks and trust_hooks is None:
+        plan = recorder.enable(agents or [], dry_run=True)
+        if wary := [history.agents[agent.agent].label for agent in plan.agents if agent.untrusted]:
+            trust_hooks = agrees(f"{' and '.join(wary)} will run only hooks that you trust. Trust ours?")
+    changes = carry_out(
+        lambda dry: recorder.enable(agents or [], trust_hooks=bool(trust_hooks), dry_run=dry),
+        history,
+        asks=asks,
+        dry_run=dry_run,
+        as_json=as_json,
+    )
+    if not (dry_run or as_json):
+        print(f"Recording {from_home(str(recorder.repository.root))}. Restart the agents that are running.")
+    raise typer.Exit(int(changes.failed))
+
+
+@record.command()
+def disable(
+    clean: Annotated[bool, typer.Option("--clean", help="Also delete all checkpoints and kept transcripts.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Stop recording this repository.
+
+    Example: `session-import record disable --clean`
+    """
+    history = history_for(None)
+    changes = history.recorder().disable(clean=clean)
+    if as_json:
+        print_json(changes)
+    else:
+        print(f"Recording is off. What was recorded {'is deleted' if clean else 'stays; --clean deletes it'}.")
+    print_faults(changes, history)
+    raise typer.Exit(int(changes.failed))
+
+
+@record.command()
+def status(as_json: AsJson = False) -> None:
+    """Show whether this repository is recorded, and by which agents.
+
+    Example: `session-import record status`
+    """
+    state = history_for(None).recorder().status()
+    if as_json:
+        print_json(state)
+        return
+    print(f"Recording is {'on' if state.enabled else 'off'} in {from_home(state.repository)}")
+    print_fields(
+        [
+            ("hooks", ", ".join(state.agents) or "none; add them with: session-import record enable"),
+            ("kept", f"{count(state.checkpoints, 'checkpoint')} of {count(state.sessions, 'session')}"),
+            *([("failed", state.last_error)] if state.last_error else []),
+            *(("left", f"{path}: {why}") for path, why in state.skipped.items()),
+            *([("shared", "with each push")] if state.pushes_with_each_push else []),
+        ]
+    )
+
+
+@record.command()
+def save(
+    label: Annotated[str | None, typer.Argument(metavar="[LABEL]", help="A few words to know it by.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a checkpoint now.
+
+    Example: `session-import record save "before the big rename"`
+    """
+    saved = history_for(None).recorder().save(label)
+    if as_json:
+        print_json(saved)
+        return
+    print(f"Saved. To come back: session-import rewind --checkpoint {saved.id}")
+    for path, why in saved.skipped.items():
+        tell(f"warning: {path} is not in it: {why}")
+
+
+@record.command("list")
+def list_turns(
+    ref: Annotated[str | None, typer.Argument(metavar="[REF]", help="Default: the latest recorded sessions.")] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=0, help="Show this many; 0 shows all.")] = 10,
+    roots: Roots = None,
+    as_json: AsJson = False,
+) -> None:
+    """List each turn's prompt and what it changed.
+
+    Example: `session-import record list claude:latest`
+    """
+    recordings = history_for(roots).recorder().recordings(ref, limit=limit or None)
+    if as_json:
+        print_json(recordings)
+    else:
+        print_recordings(recordings)
+
+
+@record.command()
+def clean(
+    days: Annotated[float, typer.Option(metavar="N", min=0, max=100_000, help="Keep the last N days.")],
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete old checkpoints and kept transcripts.
+
+    Example: `session-import record clean --days 30 --dry-run`
+    """
+    result = history_for(None).recorder().clean(days, dry_run=dry_run)
+    if as_json:
+        print_json(result)
+        return
+    what = f"{count(result.checkpoints, 'checkpoint')} and {count(result.transcripts, 'transcript')}"
+    print(f"Would delete {what}." if dry_run else f"Deleted {what}. git frees objects once they are two weeks old.")
+
+
+@record.command()
+def push(
+    remote: Remote,
+    always: Annotated[
+        bool | None, typer.Option("--always/--no-always", help="Start or stop doing this with each `git push`.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send the recordings to a remote. Checkpoints hold your uncommitted files, unredacted.
+
+    Example: `session-import record push origin`
+    """
+    shared = history_for(None).recorder().push(remote, always=always)
+    if as_json:
+        print_json(shared)
+    elif always is False:
+        print("Recordings no longer go with each push.")
+    else:
+        print(f"Shared {count(shared.checkpoints, 'checkpoint')} and {count(shared.transcripts, 'transcript')}.")
+
+
+@record.command()
+def fetch(remote: Remote, as_json: AsJson = False) -> None:
+    """Get the recordings that others have pushed.
+
+    Example: `session-import record fetch origin`
+    """
+    shared = history_for(None).recorder().fetch(remote)
+    if as_json:
+        print_json(shared)
+    else:
+        print(f"Fetched {count(shared.checkpoints, 'checkpoint')} and {count(shared.transcripts, 'new transcript')}.")

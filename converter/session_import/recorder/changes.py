@@ -1,0 +1,85 @@
+"""What changed between two checkpoints, and which commits hold those changes."""
+
+import os
+from collections.abc import Sequence
+
+from session_import.model import Result
+from session_import.recorder.events import Checkpoint
+from session_import.recorder.repository import Repository
+from session_import.recorder.timeline import TurnRecord
+
+_DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
+
+
+class FileChange(Result, frozen=True):
+    """The counts of lines are None for a binary file."""
+
+    path: str
+    added: int | None
+    removed: int | None
+
+
+def shown(path: bytes) -> str:
+    return path.decode(errors="replace")
+
+
+def ends_of(turn: TurnRecord, kept: set[str]) -> tuple[Checkpoint, Checkpoint] | None:
+    before, after = (event.checkpoint if event else None for event in (turn.start, turn.end))
+    return (before, after) if before and after and {before.tree, after.tree} <= kept else None
+
+
+def diffstat(repository: Repository, before: Checkpoint, after: Checkpoint) -> list[FileChange]:
+    if before.tree == after.tree:
+        return []
+    lines = repository.git.run(*_DIFF, "-z", "--numstat", before.tree, after.tree).split(b"\0")[:-1]
+    return [
+        FileChange(shown(path), *(None if count == b"-" else int(count) for count in counts))
+        for *counts, path in (line.split(b"\t", 2) for line in lines)
+    ]
+
+
+def patch(repository: Repository, before: Checkpoint, after: Checkpoint) -> str:
+    return repository.git.run(*_DIFF, "--patch", before.tree, after.tree).decode(errors="replace")
+
+
+class Commits:
+    """Links commits to turns by what they hold, so it needs no git hook or trailer and survives a rebase."""
+
+    def __init__(self, repository: Repository, revisions: Sequence[str]) -> None:
+        self._repository = repository
+        self._times: dict[str, int] = {}
+        self._by_version: dict[tuple[bytes, bytes], list[str]] = {}
+        log = repository.git.run(
+            "log", "--format=%x01%H %ct", "-z", "--raw", "--no-abbrev", "--no-renames", "--root", *revisions, "--"
+        )
+        for record in log.split(b"\x01")[1:]:
+            heading, _, raw = record.partition(b"\0")
+            commit, time = os.fsdecode(heading).split()
+            self._times[commit] = int(time)
+            for version in _new_versions(raw.lstrip(b"\n")):
+                self._by_version.setdefault(version, []).append(commit)
+
+    def of_turn(self, turn: TurnRecord, kept: set[str]) -> list[str]:
+        """The commits made during the turn, and later ones that hold a file exactly as the turn left it."""
+        if not (turn.start and turn.end and (ends := ends_of(turn, kept))):
+            return []
+        (before, after), git = ends, self._repository.git
+        began, ended = int(turn.start.time.timestamp()), turn.end.time.timestamp()
+        linked = set()
+        if after.head and after.head != before.head:
+            new = git.maybe("rev-list", after.head, *([f"^{before.head}"] if before.head else [])) or ""
+            linked = {commit for commit in new.split() if began <= self._times.get(commit, 0) <= ended}
+        if before.tree != after.tree:
+            for version in _new_versions(git.run(*_DIFF, "-z", "--raw", before.tree, after.tree)):
+                linked |= {
+                    commit
+                    for commit in self._by_version.get(version, ())
+                    if self._times[commit] >= began and commit != before.head
+                }
+        return sorted(linked, key=lambda commit: self._times[commit])
+
+
+def _new_versions(raw: bytes) -> list[tuple[bytes, bytes]]:
+    """The path and new object of each change in git's raw format."""
+    fields = raw.split(b"\0")
+    return [(path, facts.split()[3]) for facts, path in zip(fields[::2], fields[1::2], strict=False)]

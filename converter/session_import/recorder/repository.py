@@ -1,0 +1,65 @@
+"""A git repository, and the recorder's folder and refs in it."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from session_import.environment import Environment
+from session_import.errors import SessionImportError
+from session_import.stores.git import Git, GitFailed
+
+#: In the git folder that all worktrees share. Hooks record while `FOLDER/MARKER` exists.
+FOLDER, MARKER = "session-import", "enabled"
+REFS = "refs/session-import/"
+#: One ref for each object that a checkpoint needs, named after it. Trees need no author, and `git log` skips them.
+OBJECTS = REFS + "objects/"
+
+
+class Repository(Struct, frozen=True):
+    #: The top of the working tree, which may be a linked one.
+    root: Path
+    common_dir: Path
+    git: Git
+
+    @classmethod
+    def around(cls, folder: Path, env: Environment, seconds: float | None = None) -> "Repository":
+        git = Git.at(folder, env.for_child(), seconds)
+        try:
+            root, common_dir = git.line("rev-parse", "--show-toplevel", "--git-common-dir").split("\n")
+        except (GitFailed, ValueError) as error:
+            detail = "" if "not a git repository" in str(error) else f" ({error})"
+            message = f"{folder} is not in a git working tree{detail}. Run this in the project's repository."
+            raise SessionImportError("no_repository", message) from error
+        return cls(Path(root), (folder / common_dir).resolve(), Git(Path(root), git.variables, git.deadline))
+
+    @property
+    def folder(self) -> Path:
+        return self.common_dir / FOLDER
+
+    @property
+    def is_enabled(self) -> bool:
+        return (self.folder / MARKER).exists()
+
+    @property
+    def worktree_key(self) -> str:
+        return f"{zlib.crc32(os.fsencode(self.root)):08x}"
+
+    def refs(self, prefix: str = REFS) -> dict[str, str]:
+        lines = self.git.line("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
+        return {name: target for name, _, target in (line.partition(" ") for line in lines)}
+
+    def kept_objects(self) -> set[str]:
+        return set(self.refs(OBJECTS).values())
+
+    def keep(self, objects: Iterable[str]) -> None:
+        self.update_refs({OBJECTS + name: name for name in objects})
+
+    def update_refs(self, targets: dict[str, str | None] | dict[str, str]) -> None:
+        """None deletes a ref."""
+        commands = [f"update {name} {target}\n" if target else f"delete {name}\n" for name, target in targets.items()]
+        # The user's reference-transaction hook is about their refs, and two agents may write one ref at once.
+        settings = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.filesRefLockTimeout=3000")
+        self.git.run(*settings, "update-ref", "--stdin", stdin="".join(commands).encode())

@@ -1,0 +1,194 @@
+"""Saving the working tree as git objects, byte for byte, without touching the user's index.
+
+The work is done in a private git folder that shares only the repository's objects. So it has an index of its own,
+whose cached file times make later checkpoints quick, and none of the user's filters or line-end rules apply.
+"""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from session_import.errors import SessionImportError
+from session_import.recorder.events import Checkpoint
+from session_import.recorder.repository import Repository
+from session_import.stores.files import make_private_folder, write_atomically
+from session_import.stores.git import Git, GitFailed, together
+from session_import.stores.lock import locked
+
+MAX_FILE_BYTES = 50 << 20
+MAX_NEW_BYTES = 500 << 20
+MAX_FILES = 200_000
+INDEXES = "indexes"
+
+_BATCH = 2000  # what a time limit cuts short has still been done this far, for the next checkpoint
+_LOCK_WAIT_SECONDS = 15
+_CONFIG = "[core]\nautocrlf=false\nfsmonitor=false\nsplitIndex=false\nsparseCheckout=false\nignoreStat=false\n"
+_CONFIG += "trustctime=true\ncheckStat=default\nprotectNTFS=false\nlooseCompression=1\n"
+_NO_CONVERSION = "* -text -eol -crlf -filter -ident -working-tree-encoding\n"
+
+
+class Extras(msgspec.Struct):
+    """What a git tree cannot hold. In `ignored` and `skipped`, a path that ends in `/` stands for all below it."""
+
+    #: The permissions of a file that `modes` does not name, before its executable bits.
+    usual_mode: int
+    modes: dict[bytes, int] = {}
+    ignored: list[bytes] = []
+    skipped: dict[bytes, str] = {}
+
+    def mode_of(self, path: bytes, executable: bool) -> int:
+        return self.modes.get(path, self.usual_mode | ((self.usual_mode & 0o444) >> 2 if executable else 0))
+
+    def left_out(self) -> set[bytes]:
+        return {*self.ignored, *self.skipped}
+
+
+class _State(msgspec.Struct):
+    extras: Extras
+    #: git compares file times to the second. These files were new enough to change again unseen: path -> ctime.
+    fresh: dict[bytes, int] = {}
+
+
+def extras_of(repository: Repository, checkpoint: Checkpoint) -> Extras:
+    return msgspec.msgpack.decode(repository.git.run("cat-file", "blob", checkpoint.extras), type=Extras)
+
+
+def take_checkpoint(repository: Repository, *, keep: bool = True) -> Checkpoint:
+    folder = repository.folder / INDEXES / repository.worktree_key
+    make_private_folder(folder.parent)
+    with locked(folder.with_suffix(".lock"), _LOCK_WAIT_SECONDS):
+        try:
+            checkpoint = _Snapshot(repository, folder).take()
+        except (GitFailed, msgspec.DecodeError):  # the index is only a cache, and may be what is wrong
+            shutil.rmtree(folder, ignore_errors=True)
+            checkpoint = _Snapshot(repository, folder).take()
+        if keep:
+            repository.keep(checkpoint.objects)
+    return checkpoint
+
+
+class _Snapshot:
+    def __init__(self, repository: Repository, folder: Path) -> None:
+        self._repository, self._folder = repository, folder
+        self._root = os.fsencode(repository.root)
+        self._state_path = folder / "state"
+        if not self._state_path.exists():
+            self._create()
+        self._state = msgspec.msgpack.decode(self._state_path.read_bytes(), type=_State)
+        places = {
+            "GIT_DIR": folder,
+            "GIT_WORK_TREE": repository.root,
+            "GIT_OBJECT_DIRECTORY": repository.common_dir / "objects",
+        }
+        variables = {**repository.git.variables, **{name: str(path) for name, path in places.items()}}
+        self._private = Git(repository.root, variables, repository.git.deadline)
+        self._is_real_folder = cache(lambda path: os.path.realpath(path) == path)
+
+    def _create(self) -> None:
+        git = self._repository.git
+        shutil.rmtree(self._folder, ignore_errors=True)
+        hashing = git.line("rev-parse", "--show-object-format")
+        git.run("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}", str(self._folder))
+        with open(self._folder / "config", "a", encoding="utf-8") as config:
+            config.write(_CONFIG + "bare=false\n")
+        write_atomically(self._folder / "info/attributes", [_NO_CONVERSION.encode()], replace=True)
+        usual_mode = stat.S_IMODE((self._folder / "HEAD").stat().st_mode) & 0o666
+        write_atomically(self._state_path, [msgspec.msgpack.encode(_State(Extras(usual_mode)))], replace=True)
+
+    def take(self) -> Checkpoint:
+        git, private, extras = self._repository.git, self._private, self._state.extras
+        (self._folder / "index.lock").unlink(missing_ok=True)  # left by a kill, since we hold our own lock
+        listing = ("ls-files", "-z", "--others", "--exclude-standard")
+        *outputs, head = together(
+            (git, (*listing, "--cached")),
+            (git, (*listing, "--ignored", "--directory")),
+            (private, ("ls-files", "-z")),
+            (private, ("diff-files", "-z", "--name-only")),
+            (git, ("rev-parse", "--revs-only", "HEAD")),
+        )
+        wanted, ignored, saved, changed = (set(output.split(b"\0")) - {b""} for output in outputs)
+        if len(wanted) > MAX_FILES:
+            raise SessionImportError(
+                "too_large", f"The working tree has over {MAX_FILES:,} files that git does not ignore."
+            )
+        extras.ignored, extras.skipped = _without_folders_in_use(ignored, wanted), {}
+        to_save, to_forget = self._inspect(sorted(wanted & (changed | self._state.fresh.keys()) | (wanted - saved)))
+        to_forget = (saved - wanted) | (to_forget & saved)
+        extras.modes = {path: mode for path, mode in sorted(extras.modes.items()) if path in wanted}
+
+        if to_forget:
+            private.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul_ended(to_forget))
+        # Before the index learns of these files, after which they are not looked at again.
+        write_atomically(self._state_path, [msgspec.msgpack.encode(self._state)], replace=True, durable=False)
+        for start in range(0, len(to_save), _BATCH):
+            paths = _nul_ended(to_save[start : start + _BATCH])
+            private.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
+        return Checkpoint(
+            private.line("write-tree"), git.store(msgspec.msgpack.encode(extras)), head.decode().strip() or None
+        )
+
+    def _inspect(self, paths: list[bytes]) -> tuple[list[bytes], set[bytes]]:
+        """The files to save, and those whose entry in the index must go first."""
+        extras, was_fresh = self._state.extras, self._state.fresh
+        self._state.fresh = {}
+        to_save, to_forget = [], set()
+        room, recently = MAX_NEW_BYTES, time.time_ns() - 2 * 10**9
+        for path in paths:
+            extras.modes.pop(path, None)
+            status = self._status(path)
+            obstacle = status and self._obstacle(path, status, room)
+            if status is None or obstacle is not None:
+                to_forget.add(path)
+                if status and obstacle:
+                    extras.skipped[path.rstrip(b"/") + b"/" * stat.S_ISDIR(status.st_mode)] = obstacle
+                continue
+            mode = stat.S_IMODE(status.st_mode)
+            if stat.S_ISREG(status.st_mode) and mode != extras.mode_of(path, bool(mode & 0o100)):
+                extras.modes[path] = mode
+            if status.st_ctime_ns > recently:
+                self._state.fresh[path] = status.st_ctime_ns
+            if was_fresh.get(path, status.st_ctime_ns) != status.st_ctime_ns:
+                to_forget.add(path)
+            to_save.append(path)
+            room -= status.st_size
+        return to_save, to_forget
+
+    def _status(self, path: bytes) -> os.stat_result | None:
+        whole = os.path.normpath(os.path.join(self._root, path))
+        try:
+            return os.lstat(whole) if self._is_real_folder(os.path.dirname(whole)) else None
+        except OSError:
+            return None
+
+    def _obstacle(self, path: bytes, status: os.stat_result, room: int) -> str | None:
+        """Why it is not saved. Empty for a folder in a tracked file's place, whose files are listed on their own."""
+        whole = os.path.join(self._root, path)
+        if stat.S_ISDIR(status.st_mode):
+            return "a repository of its own" if os.path.lexists(os.path.join(whole, b".git")) else ""
+        if stat.S_ISLNK(status.st_mode):
+            return None
+        if not (stat.S_ISREG(status.st_mode) and os.access(whole, os.R_OK)):
+            return "not a readable file"
+        if status.st_size > MAX_FILE_BYTES:
+            return f"over {MAX_FILE_BYTES >> 20} MiB"
+        return f"past {MAX_NEW_BYTES >> 20} MiB of new data" if status.st_size > room else None
+
+
+def _without_folders_in_use(ignored: set[bytes], wanted: set[bytes]) -> list[bytes]:
+    """git also names a folder that merely holds only ignored files. They are named too, and only they count."""
+    ordered = sorted(ignored - wanted)
+    return [
+        path
+        for path, after in zip(ordered, [*ordered[1:], b""], strict=False)
+        if not (path.endswith(b"/") and after.startswith(path))
+    ]
+
+
+def _nul_ended(paths: Iterable[bytes]) -> bytes:
+    return b"".join(path + b"\0" for path in paths)

@@ -1,0 +1,45 @@
+"""Keeping a session's redacted transcript in the repository."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+
+from session_import.kept import MANIFESTS, Manifest, file_name
+from session_import.model import Session
+from session_import.recorder.repository import REFS, Repository
+from session_import.stores.decoding import read_json
+from session_import.stores.files import write_atomically
+from session_import.transforms.redact import redact_entry, redact_info
+
+TRANSCRIPTS = REFS + "transcripts/"
+MANIFEST = "manifest.json"
+
+_CHUNK_ENTRIES = 100
+
+
+def manifest_path(repository: Repository, agent: str, session_id: str) -> Path:
+    return repository.folder / MANIFESTS / file_name(agent) / f"{file_name(session_id)}.json"
+
+
+def transcript_ref(agent: str, session_id: str) -> str:
+    return f"{TRANSCRIPTS}{file_name(agent)}/{file_name(session_id)}"
+
+
+def keep_transcript(repository: Repository, session: Session) -> None:
+    git, info = repository.git, session.info
+    path = manifest_path(repository, info.agent, info.id)
+    before = read_json(str(path), Manifest)
+    if before and before.info.version == info.version:
+        return
+    stored = dict(before.chunks) if before else {}
+    chunks = []
+    for start in range(0, len(session.entries), _CHUNK_ENTRIES):
+        entries = session.entries[start : start + _CHUNK_ENTRIES]
+        key = hashlib.sha256(msgspec.msgpack.encode(entries)).hexdigest()[:24]
+        chunks.append((key, stored.get(key) or git.store(msgspec.json.encode(list(map(redact_entry, entries))))))
+    manifest = msgspec.json.encode(Manifest(info=redact_info(info), leaf=session.leaf, chunks=chunks))
+    files = {MANIFEST: git.store(manifest), **{f"{number:06}.json": blob for number, (_, blob) in enumerate(chunks)}}
+    tree = git.line("mktree", stdin="".join(f"100644 blob {blob}\t{name}\n" for name, blob in files.items()).encode())
+    repository.update_refs({transcript_ref(info.agent, info.id): tree})
+    write_atomically(path, [manifest], replace=True)

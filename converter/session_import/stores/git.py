@@ -1,0 +1,99 @@
+"""Running git."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from session_import.errors import SessionImportError
+
+# A hook can inherit these from a git command further up, and they would lead us to the user's index.
+_LOCATING = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE", "GIT_QUARANTINE_PATH", "GIT_EXTERNAL_DIFF"),
+)
+
+
+class Git(Struct, frozen=True):
+    folder: Path
+    variables: Mapping[str, str]
+    #: On the monotonic clock. A command that is still running then is ended.
+    deadline: float | None = None
+
+    @classmethod
+    def at(cls, folder: Path, inherited: Mapping[str, str], seconds: float | None = None) -> "Git":
+        variables = {name: value for name, value in inherited.items() if name not in _LOCATING}
+        return cls(folder, {**variables, "GIT_OPTIONAL_LOCKS": "0"}, seconds and time.monotonic() + seconds)
+
+    def run(self, *words: str, stdin: bytes = b"") -> bytes:
+        return self._finish(self._start(words), words, stdin)
+
+    def line(self, *words: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.run(*words, stdin=stdin)).removesuffix("\n")
+
+    def maybe(self, *words: str) -> str | None:
+        """For a question to which failure is the answer "no"."""
+        try:
+            return self.line(*words)
+        except GitFailed:
+            return None
+
+    def store(self, content: bytes) -> str:
+        return self.line("hash-object", "-w", "--stdin", stdin=content)
+
+    def blobs(self, names: Sequence[str]) -> Iterator[bytes]:
+        """One at a time, through one process."""
+        with self._start(("cat-file", "--batch")) as process:
+            assert process.stdin
+            assert process.stdout
+            for name in names:
+                process.stdin.write(name.encode() + b"\n")
+                process.stdin.flush()
+                header = process.stdout.readline().split()
+                if len(header) != 3:
+                    raise GitFailed("git_failed", f"The git object {name} is missing from {self.folder}.")
+                yield process.stdout.read(int(header[2]))
+                process.stdout.read(1)
+
+    def _start(self, words: Sequence[str]) -> subprocess.Popen[bytes]:
+        pipe = subprocess.PIPE
+        try:
+            return subprocess.Popen(
+                ["git", *words], cwd=self.folder, env=self.variables, stdin=pipe, stdout=pipe, stderr=pipe
+            )
+        except FileNotFoundError as error:
+            cause = "git is not on your PATH. Install it." if self.folder.is_dir() else f"{self.folder} is gone."
+            raise SessionImportError("not_installed", cause) from error
+
+    def _finish(self, process: subprocess.Popen[bytes], words: Sequence[str], stdin: bytes = b"") -> bytes:
+        seconds = self.deadline and max(0.001, self.deadline - time.monotonic())
+        with process:
+            try:
+                output, errors = process.communicate(stdin, seconds)
+            except subprocess.TimeoutExpired as error:
+                process.terminate()  # not kill: git then removes its lock files
+                raise SessionImportError("timeout", f"`git {words[0]}` ran past the time limit.") from error
+        if process.returncode:
+            lines = errors.decode(errors="replace").strip().splitlines() or ["no reason given"]
+            cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
+            raise GitFailed("git_failed", f"`git {words[0]}` failed: {cause}")
+        return output
+
+
+class GitFailed(SessionImportError):
+    """git ran, and said no."""
+
+
+def together(*commands: tuple[Git, Sequence[str]]) -> list[bytes]:
+    """The outputs of commands that run at the same time."""
+    processes = [git._start(words) for git, words in commands]
+    try:
+        return [git._finish(process, words) for (git, words), process in zip(commands, processes, strict=True)]
+    finally:
+        for process in processes:
+            if process.poll() is None:
+                process.terminate()
+                process.communicate()

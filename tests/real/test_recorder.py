@@ -1,0 +1,44 @@
+import pytest
+
+from real_agents import lab, session_import
+from recorded_project import init_repository, tree_of
+
+pytestmark = pytest.mark.real_agents
+
+FIRST = "First.\nRUN: echo one > a.txt; echo run > tool; chmod 750 tool\nSAY: Wrote one."
+SECOND = "Second.\nRUN: echo two > a.txt; rm tool; echo b > b.txt\nSAY: Wrote two."
+
+
+def recorded_turns(home, agent):
+    init_repository(home.project, {"a.txt": "start\n"})
+    session_import(home, "record", "enable", "--agent", agent, "--yes", "--trust-hooks")
+    assert lab(home, "start", agent, FIRST)["exit"] == 0
+    (session,) = session_import(home, "record", "list")["sessions"]
+    (turn,) = session["turns"]
+    assert (turn["checkpoint"], [change["path"] for change in turn["changes"]]) == ("saved", ["a.txt", "tool"])
+    return session["ref"]
+
+
+@pytest.mark.parametrize(("agent", "target"), [("claude", "codex"), ("codex", "pi"), ("pi", "claude")])
+def test_rewind_undo_and_a_worktree_in_another_agent(lab_home, agent, target):
+    ref = recorded_turns(lab_home, agent)
+    first = tree_of(lab_home.project)
+    lab(lab_home, "resume", agent, ref.partition(":")[2], SECOND)
+    second = tree_of(lab_home.project)
+    assert sorted(second) == ["a.txt", "b.txt"]
+
+    session_import(lab_home, "rewind", ref, "--at-turn", "1", "--yes")
+    assert tree_of(lab_home.project) == first
+    session_import(lab_home, "rewind", "--undo")
+    assert tree_of(lab_home.project) == second
+
+    copy = session_import(lab_home, "import", ref, "--at-turn", "1", "--worktree", "--to", target)["target"]
+    report = lab(lab_home, "--cwd", copy["cwd"], "resume", target, copy["id"], "Look.\nRUN: cat a.txt tool")
+    sent = "\n".join(item["text"] for item in report["history"])
+    assert ("Wrote one." in sent, "Wrote two." in sent) == (True, False)
+    assert "one\nrun" in [item["text"] for item in report["history"] if item["kind"] == "result"][-1]
+
+
+@pytest.mark.parametrize("agent", [pytest.param("opencode", marks=pytest.mark.slow), "gemini", "qwen", "copilot"])
+def test_the_other_agents_make_checkpoints(lab_home, agent):
+    assert recorded_turns(lab_home, agent).startswith(agent)
