@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
@@ -19,12 +20,31 @@ class Devin(Agent):
     label = "Devin"
     marker = "⬡"
     colour = "#21c19a"
+    store_variables = ("XDG_DATA_HOME",)
+    reads = "tools, reasoning, images, usage, branches; the database and transcripts"
+    checked = "a description"
+    streams = False
+    file_name = "transcript.json"
 
     def stores(self, env: Environment) -> list[Path]:
-        return []
+        folders = [env.folder("XDG_DATA_HOME", ".local/share")]
+        if sys.platform == "darwin":
+            folders.append(env.home / "Library/Application Support")
+        elif sys.platform == "win32":
+            folders.append(env.folder("APPDATA", "AppData/Roaming"))
+        return [folder / "devin/cli" for folder in folders]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
-        raise NotImplementedError
+        from session_import.agents.devin.store import find_sessions
+
+        return find_sessions(self.name, store)
 
     def read(self, reading: Reading) -> Iterator[Entry]:
-        raise NotImplementedError
+        from session_import.agents.devin.reader import read_entries
+
+        return read_entries(reading)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        from session_import.agents.devin.store import is_own
+
+        return is_own(path, records)

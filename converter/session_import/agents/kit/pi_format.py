@@ -66,6 +66,9 @@ class Message(Struct, rename="camel", gc=False):
     command: str | None = None
     output: str | None = None
     custom_type: str | None = None
+    #: Each tool's own shape, and often as large as the output.
+    details: msgspec.Raw = msgspec.Raw(b"null")
+    provenance: Any = None
 
 
 class Record(Struct, rename="camel", gc=False):
@@ -79,13 +82,19 @@ class Record(Struct, rename="camel", gc=False):
     summary: str | None = None
     content: str | list[Part] | None = None
     custom_type: str | None = None
+    target_id: Any = None
 
 
 RECORD = msgspec.json.Decoder(Record)
+#: Corrects a record's role and blocks by what an agent adds to the format.
+Dialect: TypeAlias = Callable[[Record, Role, tuple[Block, ...]], tuple[Role, tuple[Block, ...]]]
 
 
 def read_entries(
-    reading: Reading, action_of: ActionOf, records: Iterable[tuple[Record, Origin]] | None = None
+    reading: Reading,
+    action_of: ActionOf,
+    records: Iterable[tuple[Record, Origin]] | None = None,
+    dialect: Dialect | None = None,
 ) -> Iterator[Entry]:
     previous: str | None = None
     # A message whose parent is one of these was typed while tools ran: it steers the turn and starts none.
@@ -101,6 +110,8 @@ def read_entries(
         parent = previous if record.parent_id is msgspec.UNSET else record.parent_id
         message = record.message or Message()
         role, blocks = _content(record, message, action_of, reading.full)
+        if dialect:
+            role, blocks = dialect(record, role, blocks)
         time = moment(record.timestamp)
         midturn = role == "user" and parent in working
         # Compactions and extensions' entries may come between a tool's result and the message that waited for it.
