@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
@@ -19,12 +19,36 @@ class Cursor(Agent):
     label = "Cursor"
     marker = "▲"
     colour = "#8fa1b3"
+    store_variables = ("CURSOR_CONFIG_DIR",)
+    reads = "CLI transcripts, chat stores and the editor's database: reasoning, tools, usage, subagents"
+    checked = "a real capture"
+    streams = False
 
     def stores(self, env: Environment) -> list[Path]:
-        return []
+        chats = env.folder("XDG_CONFIG_HOME", ".config") / "cursor/chats"
+        return [env.folder("CURSOR_CONFIG_DIR", ".cursor"), chats, _app_config(env) / "Cursor/User"]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
-        raise NotImplementedError
+        from session_import.agents.cursor.store import find_sessions
+
+        return find_sessions(self.name, store)
 
     def read(self, reading: Reading) -> Iterator[Entry]:
-        raise NotImplementedError
+        from session_import.agents.cursor.reader import read_entries
+
+        return read_entries(reading)
+
+    def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
+        from session_import.agents.cursor.store import is_own_file
+
+        return is_own_file(path, records)
+
+
+def _app_config(env: Environment) -> Path:
+    import sys
+
+    if sys.platform == "darwin":
+        return env.home / "Library/Application Support"
+    if sys.platform == "win32":
+        return env.folder("APPDATA", "AppData/Roaming")
+    return env.folder("XDG_CONFIG_HOME", ".config")

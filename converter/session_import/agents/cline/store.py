@@ -1,0 +1,111 @@
+"""Where Cline keeps the CLI's sessions and the editor extension's tasks."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from session_import.agents.kit.agent import Source
+from session_import.model import Problem
+from session_import.stores.decoding import read_json
+from session_import.stores.files import File, find_files, stamp_of
+
+MESSAGES = ".messages.json"
+API_HISTORY = "api_conversation_history.json"
+UI_MESSAGES = "ui_messages.json"
+
+_HOMES = (".cline/data", "data", "")
+
+
+class Task(Struct, rename="camel"):
+    """An item of the extension's `taskHistory.json`."""
+
+    id: Any = None
+    task: str | None = None
+    cwd: str | None = field(default=None, name="cwdOnTaskInitialization")
+    model_id: str | None = None
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    cache_reads: int | None = None
+    cache_writes: int | None = None
+
+
+class _Head(Struct, rename="camel"):
+    messages: Raw
+    session_id: str | None = None
+    agent: Any = None
+
+
+def manifest_path(messages: str) -> str:
+    return messages.removesuffix(MESSAGES) + ".json"
+
+
+def task_list_path(task_folder: str) -> str:
+    return os.path.join(os.path.dirname(os.path.dirname(task_folder)), "state", "taskHistory.json")
+
+
+def listed_tasks(path: str) -> dict[str, Task]:
+    tasks = {}
+    for item in read_json(path, list[Any]) or ():
+        try:
+            task = msgspec.convert(item, Task)
+        except msgspec.ValidationError:
+            continue  # the task is still read, from its own folder
+        tasks[str(task.id)] = task
+    return tasks
+
+
+def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:
+    tasks_in = cache(listed_tasks)
+    for root in _roots(store):
+        for found in find_files(root, (MESSAGES, API_HISTORY, UI_MESSAGES)):
+            if isinstance(found, Problem):
+                yield found
+            elif found.name not in (API_HISTORY, UI_MESSAGES):
+                yield Source(agent, _session_id(found), found.path, stamp_of(found.path, manifest_path(found.path)))
+            elif found.name == API_HISTORY or root.is_file() or not Path(found.folder, API_HISTORY).exists():
+                task_id = os.path.basename(found.folder)
+                listed = zlib.crc32(repr(tasks_in(task_list_path(found.folder)).get(task_id)).encode())
+                stamp = f"{stamp_of(found.path, os.path.join(found.folder, UI_MESSAGES))} {listed}"
+                yield Source(agent, task_id, found.path, stamp)
+
+
+def is_session_file(path: Path) -> bool:
+    if path.name in (API_HISTORY, UI_MESSAGES) or _messages_beside(path):
+        return True
+    head = read_json(str(path), _Head) if path.suffix == ".json" else None
+    return head is not None and head.agent in ("lead", "subagent", "teammate")
+
+
+def _roots(store: Path) -> list[Path]:
+    if store.is_file():
+        return [_messages_beside(store) or store]
+    for home in _HOMES:  # a home also holds checkpoints, which are copies of whole projects
+        if folders := [folder for name in ("sessions", "tasks") if (folder := store / home / name).is_dir()]:
+            return folders
+    return [store]
+
+
+def _messages_beside(manifest: Path) -> Path | None:
+    messages = manifest.with_name(manifest.stem + MESSAGES)
+    return messages if manifest.suffix == ".json" and messages.is_file() else None
+
+
+def _session_id(file: File) -> str:
+    name = file.name.removesuffix(MESSAGES).removesuffix(".json")
+    if name == os.path.basename(file.folder):
+        return name
+    head = read_json(file.path, _Head)
+    if head is None or not head.session_id:
+        return name
+    # A subagent's file lies in its lead's folder, and may bear the lead's id.
+    return (
+        f"{head.session_id}__{name}"
+        if head.session_id == os.path.basename(file.folder) and head.agent != "lead"
+        else head.session_id
+    )

@@ -1,0 +1,82 @@
+"""The extension's markup: calls written as XML in replies, and a person's words wrapped in tags."""
+
+import re
+from collections.abc import Iterator
+
+from session_import.agents.cline.tools import SPEAKING_TOOLS, TOOLS
+from session_import.agents.kit.blocks import typed
+from session_import.model import Block, Injected, Reasoning, Summary, Text, ToolCall
+
+_TOOL_NAMES = (
+    "execute_command|read_file|write_to_file|replace_in_file|apply_diff|apply_patch|search_files|list_files|"
+    "list_code_definition_names|browser_action|use_mcp_tool|access_mcp_resource|load_mcp_documentation|new_task|"
+    "new_rule|condense|summarize_task|report_bug|web_fetch|web_search|use_skill|" + "|".join(SPEAKING_TOOLS)
+)
+_ELEMENT = re.compile(rf"<(thinking)>(.*?)</thinking>|<({_TOOL_NAMES})>(\s*(?:<.*?)??)</\3>", re.DOTALL)
+_ARGUMENT = re.compile(r"<(\w+)>\n?(.*?)\n?</\1>", re.DOTALL)
+RESULT_HEADING = re.compile(r"\[(\w+)\b[^\0]{0,4000}?\] Result:\n?")
+_ENVIRONMENT = re.compile(r"^<environment_details>.*?(?:</environment_details>|\Z)", re.DOTALL | re.MULTILINE)
+#: A tag counts only after Cline's own lead-in, since a file that a tool has read may hold one too.
+_WORDS = re.compile(
+    r"\s*(?:(?:The user |\[The user |\[TASK RESUMPTION\]|New (?:instructions|message) |You seem to be having trouble|"
+    r"<explicit_instructions).*?)??<(task|feedback|answer|user_message)>\r?\n?(.*)</\1>",
+    re.DOTALL,
+)
+_NOTICES = (
+    "[TASK RESUMPTION]",
+    "[ERROR]",
+    "[NOTE]",
+    "[The user ",
+    "# task_progress",
+    "# TODO LIST",
+    "# Todo List",
+    "<explicit_instructions",
+    "<file_content",
+    "<folder_content",
+    "<hook_context",
+    "Files attached by the user",
+    "Tool [",
+)
+_CONTINUED = "This session is being continued from a previous conversation"
+
+
+def reply_text_blocks(text: str, id_stem: str) -> Iterator[Block]:
+    position = 0
+    for element in _ELEMENT.finditer(text):
+        if words := text[position : element.start()].strip():
+            yield Text(words)
+        position = element.end()
+        if element[1]:
+            yield Reasoning(element[2].strip())
+        else:
+            arguments = dict(_ARGUMENT.findall(element[4]))
+            yield ToolCall(f"{id_stem}_{position}", element[3], arguments, TOOLS.action_of(element[3], arguments))
+    if words := text[position:].strip():
+        yield Text(words if position else text)
+
+
+def without_environment(text: str) -> tuple[str, list[Block]]:
+    details: list[Block] = [Injected("environment_details", found) for found in _ENVIRONMENT.findall(text)]
+    return _ENVIRONMENT.sub("", text).strip() if details else text, details
+
+
+def words_in_result(text: str, tool: str) -> tuple[Block, ...]:
+    """An answer, or the feedback that came with an approval or a refusal."""
+    wrapped = _WORDS.match(text)
+    is_framed = tool in SPEAKING_TOOLS or text.startswith("The user ")
+    return typed(wrapped[2].strip()) if wrapped and is_framed else ()
+
+
+def has_wrapped_words(text: str) -> bool:
+    return _WORDS.match(text) is not None
+
+
+def user_text_blocks(text: str, *, wrapped_only: bool) -> list[Block]:
+    """Beside a result or a wrapped prompt, bare text is Cline's own."""
+    if text.lstrip().startswith(_CONTINUED):
+        return [Summary(text.strip())]
+    if wrapped := _WORDS.match(text):
+        around = (text[: wrapped.start(1) - 1] + text[wrapped.end() :]).strip()
+        return [*typed(wrapped[2].strip()), *([Injected("context", around)] if around else [])]
+    is_notice = (wrapped_only and text.strip()) or text.lstrip().startswith(_NOTICES)
+    return [Injected("notice", text)] if is_notice else [*typed(text)]
