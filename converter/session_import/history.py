@@ -35,11 +35,15 @@ if TYPE_CHECKING:
     from session_import.opening import Launch
     from session_import.recorder.explaining import Explanation
     from session_import.recorder.facade import Recorder
+    from session_import.review.findings import Review
     from session_import.search.filters import Filters
     from session_import.search.finder import Finder, FindResult
     from session_import.search.refresh import IndexReport
     from session_import.search.workers import Progress
     from session_import.transcript import Page
+    from session_import.usage.prices import PriceList
+    from session_import.usage.report import Grouping, UsageReport
+    from session_import.webhooks import Outbox
 
 T = TypeVar("T")
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -340,6 +344,39 @@ class History:
             explanation, summary=ask_fresh(self._catalog, with_agent, summary_request(explanation), self.env.cwd, 300)
         )
 
+    def review(
+        self,
+        ref: Ref | None = None,
+        *,
+        recent: int | None = None,
+        with_agents: Sequence[str] = (),
+        timeout: float = 300,
+    ) -> Review:
+        """Findings about a session, or this folder's `recent` ones; by default its latest.
+
+        `with_agents` sends the redacted diff to those agents' own CLIs. Configured webhooks are told the result.
+        """
+        from session_import.review.findings import Review
+        from session_import.review.reviewing import review_session
+        from session_import.webhooks import announce_review
+
+        if recent is not None and (ref is not None or recent < 1):
+            raise SessionImportError("bad_argument", "Give either a session or --recent with a number from 1.")
+        agents = list(dict.fromkeys(self._catalog.agent(name).name for name in with_agents))
+        hits = self.find(folder=".", limit=recent).sessions if recent else []
+        subjects: list[Ref] = [hit.ref for hit in hits] or [ref or "latest"]
+        sessions = (self._with_turns(self._load(subject, full=True)) for subject in subjects)
+        review = Review([review_session(self._catalog, session, agents, timeout) for session in sessions])
+        if self.config.webhooks:
+            review.sessions[-1].problems.extend(announce_review(self.env, self.config, review))
+        return review
+
+    def webhooks(self) -> Outbox:
+        """The outbox of the webhooks in the config file."""
+        from session_import.webhooks import Outbox
+
+        return Outbox(self.env, self.config.webhooks)
+
     def called_by(self, meta: Mapping[str, object]) -> History:
         """Take the calling session from the `_meta` of an MCP request, for an agent that sets no variable there."""
         for agent in self.agents.values():
@@ -364,6 +401,31 @@ class History:
         sessions, read, problems = self.with_finder(lambda finder: (finder.indexed, finder.read, finder.problems))
         path = index_path(self.env.cache_dir)
         return IndexReport(str(path), path.stat().st_size if path.is_file() else 0, sessions, read, problems)
+
+    def usage(
+        self,
+        by: Grouping = "day",
+        *,
+        agents: Collection[str] = (),
+        folder: PathLike | None = None,
+        since: datetime | str | None = None,
+    ) -> UsageReport:
+        """Tokens and their cost at list prices, subagents and abandoned branches included, each response once."""
+        from session_import.usage.prices import PriceBook
+        from session_import.usage.report import usage_report
+
+        filters = self._filters(folder, since, None, subagents=True)
+        listing, book = self._catalog.listing(agents), PriceBook(self.config.prices, self.env.cache_dir)
+        return usage_report(self._catalog, listing, book, by, filters, self._workers, self._progress)
+
+    def prices(self, model: str | None = None, *, refresh: bool = False, url: str | None = None) -> PriceList:
+        """The prices that `usage` applies. `refresh` first downloads them, from `url` if that is given."""
+        from session_import.usage.price_data import download
+        from session_import.usage.prices import PriceBook
+
+        if refresh:
+            download(self.env.cache_dir, url)
+        return PriceBook(self.config.prices, self.env.cache_dir).listing(model)
 
     def doctor(self, *, probe: bool = False, fix: bool = False) -> Checkup:
         """The stores and targets. `probe` adds what is set up inside the agents, and starts it; `fix` repairs that."""

@@ -13,8 +13,11 @@ from session_import.cli import (
     installing,
     reading,
     recording,
+    reviewing,
     rewinding,
     upkeep,
+    usage,
+    webhooks,
 )
 from session_import.cli.options import Roots
 from session_import.errors import SessionImportError
@@ -38,6 +41,10 @@ app.command("mcp", rich_help_panel="Upkeep")(bridging.mcp)
 app.add_typer(recording.record, name="record", rich_help_panel="Flight recorder")
 app.command("rewind", rich_help_panel="Flight recorder")(rewinding.rewind)
 app.command("explain", rich_help_panel="Flight recorder")(accounts.explain)
+app.command("review", rich_help_panel="Flight recorder")(reviewing.review)
+app.add_typer(webhooks.webhooks, name="webhooks", rich_help_panel="Flight recorder")
+app.command("usage", rich_help_panel="Flight recorder")(usage.usage)
+app.command("prices", rich_help_panel="Flight recorder")(usage.prices)
 app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
 app.command("index", rich_help_panel="Upkeep")(upkeep.index)
 app.command("doctor", rich_help_panel="Upkeep")(upkeep.doctor)
