@@ -68,8 +68,8 @@ def install(
     parts_of: PartsOf = own_parts,
 ) -> Changes:
     """With no `agents`, in all that are found. `parts_of` chooses other parts than the usual ones."""
-    if not (agents := agents or found_agents(catalog)):
-        names = ", ".join(integrations(catalog))
+    if not (agents := agents or found_agents(catalog, parts_of)):
+        names = ", ".join(integrations(catalog, (), parts_of))
         raise SessionImportError("not_found", f"None of these agents was found: {names}. Name one with --agent.")
     setup = setup_for(catalog, project=project, trust_hooks=trust_hooks)
     return _for_each(catalog, agents, setup, dry_run, parts_of, _install_in)
@@ -88,8 +88,16 @@ def uninstall(
     return _for_each(catalog, agents, setup, dry_run, parts_of, _uninstall_from)
 
 
-def integrations(catalog: Catalog, agents: Collection[str] = ()) -> dict[str, Integration]:
-    known = {name: integration for name, agent in catalog.agents.items() if (integration := agent.integration())}
+def integrations(
+    catalog: Catalog, agents: Collection[str] = (), parts_of: PartsOf = own_parts
+) -> dict[str, Integration]:
+    """Of the agents that have such parts: one may take the recorder's hooks and nothing else."""
+    setup = Setup(catalog.env, own_command())
+    known = {
+        name: integration
+        for name, agent in catalog.agents.items()
+        if (integration := agent.integration()) and _has_parts(integration, setup, parts_of)
+    }
     for agent in map(catalog.agent, agents):
         if agent.name not in known:
             message = f"session-import cannot be set up inside {agent.label}. Use one of: {', '.join(known)}."
@@ -97,12 +105,19 @@ def integrations(catalog: Catalog, agents: Collection[str] = ()) -> dict[str, In
     return {agent.name: known[agent.name] for agent in map(catalog.agent, agents or known)}
 
 
-def found_agents(catalog: Catalog) -> list[str]:
+def _has_parts(integration: Integration, setup: Setup, parts_of: PartsOf) -> bool:
+    try:
+        return bool(parts_of(integration, setup))
+    except (SessionImportError, OSError):
+        return True  # the fault is reported when the parts are used
+
+
+def found_agents(catalog: Catalog, parts_of: PartsOf = own_parts) -> list[str]:
     """Those whose program or sessions are on this machine."""
     env = catalog.env
     return [
         name
-        for name in integrations(catalog)
+        for name in integrations(catalog, (), parts_of)
         if shutil.which(name, path=env.for_child()["PATH"])
         or any(map(os.path.exists, catalog.agents[name].stores(env)))
     ]
@@ -134,7 +149,7 @@ def _for_each(
     work: Callable[[AgentChanges, Integration, Setup, bool, PartsOf], AgentChanges],
 ) -> Changes:
     reports = []
-    for name, integration in integrations(catalog, agents).items():
+    for name, integration in integrations(catalog, agents, parts_of).items():
         report = AgentChanges(name, [], [])
         with _noting_errors(report):
             report = work(report, integration, setup, dry_run, parts_of)

@@ -11,6 +11,7 @@ from session_import.environment import Environment
 from session_import.model import Entry, Problem
 
 if TYPE_CHECKING:
+    from session_import.agents.kit.integration import Integration
     from session_import.agents.kit.reading import Reading
 
 
@@ -42,6 +43,11 @@ class Cursor(Agent):
         from session_import.agents.cursor.store import is_own_file
 
         return is_own_file(path, records)
+
+    def integration(self) -> Integration:
+        from session_import.agents.cursor.integration import CursorIntegration
+
+        return CursorIntegration()
 
 
 def _app_config(env: Environment) -> Path:
