@@ -204,6 +204,18 @@ def shake(project, generator):
                 path.write_bytes(generator.randbytes(4))
 
 
+def test_an_ignored_folder_in_a_tracked_files_place_survives_rewind_and_undo(home):
+    init_repository(home.project, {"a": "tracked"})
+    recorder = home.history().recorder()
+    saved = recorder.save()
+    write_files(home.project, {"a": None, "a/mine": "ignored", ".gitignore": "a"})
+
+    recorder.restore(saved.id)
+    recorder.undo()
+
+    assert (home.project / "a/mine").read_text() == "ignored"
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("REWIND_SEEDS", 25))))
 def test_rewind_then_undo_loses_nothing_in_a_random_tree(home, seed):
     project, generator = home.project, random.Random(seed)
@@ -223,7 +235,7 @@ def test_rewind_then_undo_loses_nothing_in_a_random_tree(home, seed):
     after = tree_of(project)
     wrong = {name for name in then.keys() | after.keys() if then.get(name) != after.get(name)}
     excused = {name for name in wrong if os.fsencode(name).decode(errors="replace") in result.left}
-    assert wrong - excused <= ignored_then | ignored_now
+    assert wrong - excused <= ignored_then | ignored_now | ignored(project)
     if result.undo_point:
         recorder.undo()
     assert now.items() <= tree_of(project).items()

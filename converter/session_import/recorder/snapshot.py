@@ -145,7 +145,9 @@ class _Snapshot:
             obstacle = status and self._obstacle(path, status, room)
             if status is None or obstacle is not None:
                 to_forget.add(path)
-                if status and obstacle:
+                if obstacle == "":
+                    extras.ignored += self._ignored_below(path)
+                elif status and obstacle:
                     extras.skipped[path.rstrip(b"/") + b"/" * stat.S_ISDIR(status.st_mode)] = obstacle
                 continue
             mode = stat.S_IMODE(status.st_mode)
@@ -158,6 +160,11 @@ class _Snapshot:
             to_save.append(path)
             room -= status.st_size
         return to_save, to_forget
+
+    def _ignored_below(self, folder: bytes) -> list[bytes]:
+        """With `--directory`, git passes over an ignored folder that stands in a tracked file's place."""
+        words = ("--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--")
+        return self._repository.git.run(*words, os.fsdecode(folder)).split(b"\0")[:-1]
 
     def _status(self, path: bytes) -> os.stat_result | None:
         whole = os.path.normpath(os.path.join(self._root, path))
