@@ -4,11 +4,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import hooks
 import large_sessions
 import searching
 from bench import Bench
 
-PARTS = {"search": searching.measure, "large-sessions": large_sessions.measure}
+PARTS = {"search": searching.measure, "large-sessions": large_sessions.measure, "hooks": hooks.measure}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append", help="run this part alone")

@@ -1,11 +1,12 @@
 """Searching 2,000 sessions of 1.3 GB, and 20,000 short ones."""
 
 import json
+import sys
 import time
 from pathlib import Path
 
 from bench import OURS, Bench, Run, memory_row, row, run, size_of, time_row
-from session_import import History
+from session_import import BUILT_IN, History
 
 _OUR_INDEX, _PEER_INDEX = ".cache/session-import", ".cache/fast-resume"
 _WARM_ROUNDS = 21
@@ -46,8 +47,24 @@ def measure(bench: Bench) -> None:
         )
         time_row(f"Later `find` of {label}, whole process", later, peer_later, "fr", 2.5)
         time_row(f"Later `find` of {label}, in a running process", in_process, peer_later, "fr", 0.5)
+    _cost_of_all_readers(bench, home, word)
     _needles(home, needles)
     _scaling(bench)
+
+
+def _cost_of_all_readers(bench: Bench, home: Path, word: str) -> None:
+    """The same command, from a registry that loads only the seven agents that are written too."""
+    seven = [type(agent) for agent in BUILT_IN if agent.writer()]
+    registry = "".join(f"from {agent.__module__} import {agent.__name__}; " for agent in seven)
+    registry += "r = sys.modules['session_import.agents.registry'] = type(sys)('registry'); r.DEFAULT_TARGET = 'pi'; "
+    registry += f"r.BUILT_IN = [{', '.join(f'{agent.__name__}()' for agent in seven)}]; "
+    start = "from session_import.__main__ import main; main()"
+    everyone, few = bench.in_turn(
+        lambda: run(home, sys.executable, "-c", start, "find", "--json", word),
+        lambda: run(home, sys.executable, "-c", f"import sys; {registry}{start}", "find", "--json", word),
+        rounds=2 * _WARM_ROUNDS,
+    )
+    time_row(f"Later `find` with all {len(BUILT_IN)} readers", everyone, few, f"{len(seven)} readers:", 1.1)
 
 
 def _store_bytes(home: Path) -> int:

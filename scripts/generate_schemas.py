@@ -5,10 +5,35 @@ from pathlib import Path
 
 import msgspec
 
-from session_import import Changes, Checkup, FindResult, ImportResult, IndexReport, Launch, Page, Session, Validation
+from session_import import (
+    Answer,
+    Changes,
+    Checkup,
+    Context,
+    Explanation,
+    FindResult,
+    Handoff,
+    ImportResult,
+    IndexReport,
+    Launch,
+    Page,
+    Review,
+    Rewind,
+    Session,
+    Updates,
+    UsageReport,
+    Validation,
+)
 from session_import.cli.output import FailureReport
 from session_import.cli.reading import Exported
+from session_import.context.pending import PendingReport
 from session_import.ledger import Pointer
+from session_import.recorder.cleaning import Cleaning
+from session_import.recorder.events import Event
+from session_import.recorder.facade import RecorderStatus, Recordings, Saved
+from session_import.recorder.sharing import Shared
+from session_import.usage.prices import PriceList
+from session_import.webhooks.outbox import Deliveries
 
 FOLDER = Path(__file__).resolve().parent.parent / "schemas"
 SHAPES: dict[str, type] = {
@@ -23,6 +48,24 @@ SHAPES: dict[str, type] = {
     "index": IndexReport,
     "doctor": Checkup,
     "install": Changes,
+    "context": Context,
+    "handoff": Handoff,
+    "updates": Updates,
+    "pending": PendingReport,
+    "ask": Answer,
+    "install": Changes,
+    "record-status": RecorderStatus,
+    "record-save": Saved,
+    "record-list": Recordings,
+    "record-clean": Cleaning,
+    "record-push": Shared,
+    "record-event": Event,
+    "rewind": Rewind,
+    "explain": Explanation,
+    "review": Review,
+    "usage": UsageReport,
+    "prices": PriceList,
+    "webhooks": Deliveries,
     "failure": FailureReport,
 }
 

@@ -1,6 +1,12 @@
 """The public API. Import these names from `session_import`."""
 
 from session_import.agents.kit.agent import Agent, Source
+from session_import.agents.registry import BUILT_IN
+from session_import.asking import Answer
+from session_import.context.handoff import Handoff
+from session_import.context.package import Context
+from session_import.context.pending import Pick
+from session_import.context.updates import Updates
 from session_import.doctor import Checkup
 from session_import.errors import SessionImportError
 from session_import.history import History
@@ -31,23 +37,34 @@ from session_import.model import (
     WriteFile,
 )
 from session_import.opening import Launch
+from session_import.recorder.explaining import Explanation
+from session_import.recorder.facade import Recorder
+from session_import.recorder.rewinding import Rewind
+from session_import.review.findings import Review
 from session_import.search.finder import FindResult, Hit
 from session_import.search.refresh import IndexReport
 from session_import.transcript import Message, Page, live_turns, messages
+from session_import.usage.report import UsageReport
 from session_import.validation import Validation, validate
 from session_import.version import VERSION
+from session_import.views import ToolUse, file_changes, tool_uses, usage_by_model
 
 __version__ = VERSION
 __all__ = [
+    "BUILT_IN",
     "Action",
     "Agent",
+    "Answer",
     "Block",
     "ChangeFiles",
     "Changes",
     "Checkup",
+    "Context",
     "EditFile",
     "Entry",
+    "Explanation",
     "FindResult",
+    "Handoff",
     "History",
     "Hit",
     "Image",
@@ -60,9 +77,13 @@ __all__ = [
     "Message",
     "Origin",
     "Page",
+    "Pick",
     "Problem",
     "ReadFile",
     "Reasoning",
+    "Recorder",
+    "Review",
+    "Rewind",
     "Session",
     "SessionImportError",
     "SessionInfo",
@@ -72,11 +93,17 @@ __all__ = [
     "Text",
     "ToolCall",
     "ToolResult",
+    "ToolUse",
     "Unknown",
+    "Updates",
     "Usage",
+    "UsageReport",
     "Validation",
     "WriteFile",
+    "file_changes",
     "live_turns",
     "messages",
+    "tool_uses",
+    "usage_by_model",
     "validate",
 ]

@@ -15,6 +15,8 @@ from session_import.errors import SessionImportError, reason
 from session_import.kept import kept_sessions, recorder_folders
 from session_import.model import Problem
 
+DEFAULT_STORE = "default"
+
 
 class Store(Struct, frozen=True):
     """A folder or file of sessions. Only one that the user `named` is missed when it is not there."""
@@ -58,25 +60,36 @@ class Catalog:
         """An export can come from an agent that is not known here."""
         return self.agents[name].label if name in self.agents else name
 
-    def stores(self, agents: Collection[str] = ()) -> list[Store]:
-        stores: dict[tuple[str, str], Store] = {}
+    def stores(self, agents: Collection[str] = (), problems: list[Problem] | None = None) -> list[Store]:
+        """An agent that fails to name its stores is added to `problems`."""
+        stores: list[Store] = []
         for agent in map(self.agent, agents or self.agents):
-            if self._roots:
-                named = [(Path(path).name.lstrip("."), self.env.path(path)) for path in self._roots.get(agent.name, ())]
-                found = []
-            else:
-                named = [(name, self.env.path(path)) for name, path in self._extra_stores.get(agent.name, {}).items()]
-                found = [Store(agent.name, "default", path, named=False) for path in agent.stores(self.env)]
-            for store in found + [Store(agent.name, name, path, named=True) for name, path in named]:
-                is_alone = len(found) + len(named) == 1
-                stores.setdefault((agent.name, "" if is_alone else os.path.realpath(store.path)), store)
-        return list(stores.values())
+            try:
+                own = self._stores_of(agent)
+            except Exception as error:
+                if problems is not None:
+                    problems.append(
+                        Problem("unreadable_store", f"cannot find the {agent.label} stores: {reason(error)}")
+                    )
+                continue
+            stores += own if len(own) < 2 else reversed({_identity(store.path): store for store in own[::-1]}.values())
+        return stores
+
+    def _stores_of(self, agent: Agent) -> list[Store]:
+        if self._roots:
+            paths = map(self.env.path, self._roots.get(agent.name, ()))
+            return [Store(agent.name, path.name.lstrip("."), path, named=True) for path in paths]
+        extra = self._extra_stores.get(agent.name, {})
+        return [
+            *(Store(agent.name, DEFAULT_STORE, path, named=False) for path in agent.stores(self.env)),
+            *(Store(agent.name, name, self.env.path(path), named=True) for name, path in extra.items()),
+        ]
 
     def scan(self, store: Store) -> Iterator[Source | Problem]:
         """A store that cannot be read gives a problem, so that it neither looks empty nor hides the others."""
         agent = self.agents[store.agent]
         try:
-            store.path.stat()
+            os.stat(store.path)
             yield from agent.discover(store.path)
         except Exception as error:
             if store.named or not isinstance(error, FileNotFoundError | NotADirectoryError):
@@ -84,11 +97,13 @@ class Catalog:
                 yield Problem(code, f"cannot read this {agent.label} store: {reason(error)}", str(store.path))
 
     def listing(self, agents: Collection[str] = ()) -> Listing:
-        stores = self.stores(agents)
         problems = list(self.problems)
+        stores = self.stores(agents, problems)
         found: list[tuple[Source, Store]] = []
         for store in stores:
             items = list(self.scan(store))
+            if store.named and not self._roots:  # from the config file, so its name is part of each ref
+                items = [replace(item, store=store.name) if type(item) is Source else item for item in items]
             found += [(item, store) for item in items if type(item) is Source]
             problems += [item for item in items if type(item) is Problem]
         if not self._roots and recorder_folders(self.env):
@@ -101,6 +116,15 @@ class Catalog:
         for source, store in found:
             by_id[source.agent, source.id].setdefault(source.path, (source, store))
         return Listing([source for twins in by_id.values() for source in _told_apart(twins.values())], problems, stores)
+
+
+def _identity(path: Path) -> object:
+    """Equal for two paths that lead to one place."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return str(path)
+    return status.st_dev, status.st_ino or str(path)
 
 
 def _told_apart(twins: Collection[tuple[Source, Store]]) -> list[Source]:

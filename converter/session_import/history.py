@@ -8,11 +8,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from session_import import refs
 from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.plugins import load_plugins
 from session_import.agents.registry import BUILT_IN, DEFAULT_TARGET
@@ -20,8 +19,8 @@ from session_import.catalog import Catalog
 from session_import.config import Format, Mode, Turns, load_config
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
-from session_import.folders import is_same_folder
 from session_import.model import Entry, Problem, Session
+from session_import.resolving import PathLike, Ref, Resolver
 
 if TYPE_CHECKING:
     from session_import.asking import Answer
@@ -46,9 +45,6 @@ if TYPE_CHECKING:
     from session_import.webhooks import Outbox
 
 T = TypeVar("T")
-PathLike: TypeAlias = str | os.PathLike[str]
-#: A ref, the path of a transcript or an export, or what `History` has returned for one.
-Ref: TypeAlias = PathLike | Source | Session
 
 
 class History:
@@ -56,8 +52,8 @@ class History:
 
     With `home`, everything is looked up under that folder and the process's variables are ignored. `roots` names the
     stores to read in place of the default ones, and `agents` takes the place of the built-in agents and plugins.
-    More than one of `workers` starts processes for large searches, so
-    the calling script then needs an `if __name__ == "__main__"` guard.
+    More than one of `workers` starts processes for large searches, so the calling script then needs an
+    `if __name__ == "__main__"` guard.
     """
 
     def __init__(
@@ -79,6 +75,7 @@ class History:
         agents = [*BUILT_IN, *plugins] if agents is None else agents
         self._catalog = Catalog(self.env, agents, roots=paths, extra_stores=self.config.stores, problems=broken)
         self._workers, self._progress = workers, progress
+        self._resolver = Resolver(self._catalog, lambda names: self.find(agents=names, folder=".", limit=None).sessions)
 
     @property
     def agents(self) -> Mapping[str, Agent]:
@@ -109,7 +106,7 @@ class History:
     def scan(self, agents: Collection[str] = ()) -> Generator[Source | Problem, None, None]:
         """Every stored session, unread and as it is found, with each failure in its place among them."""
         yield from self._catalog.problems
-        for name in agents or self.agents:
+        for name in agents or self.agents:  # one agent at a time, since its twins must be seen together
             listing = self._catalog.listing([name])
             yield from (problem for problem in listing.problems if problem not in self._catalog.problems)
             yield from listing.sources
@@ -136,7 +133,7 @@ class History:
     ) -> Session:
         """One session from a file or from its bytes, with no store searched. Bytes pass through a private file."""
         if isinstance(data, str | os.PathLike):
-            return self.read(self._in_file(self.env.path(data), agent), redact=redact)
+            return self.read(self._resolver.in_file(self.env.path(data), agent), redact=redact)
         import tempfile
 
         with tempfile.TemporaryDirectory(prefix="session-import-") as folder:
@@ -166,7 +163,7 @@ class History:
 
         `agent` says who wrote a transcript whose format is not plain.
         """
-        return self._resolve(ref, agent, not_from=None)
+        return self._resolver.resolve(ref, agent)
 
     def read(self, ref: Ref, *, redact: bool = True) -> Session:
         """A whole session, abandoned branches and injected text included."""
@@ -231,7 +228,7 @@ class History:
             model=model,
             redact=redact,
         )
-        source = self._resolve(ref, None, not_from=target.name)
+        source = self._resolver.resolve(ref, target=target.name)
         if worktree:
             from session_import.recorder.branching import import_to_worktree
 
@@ -459,61 +456,6 @@ class History:
         source = self.resolve(ref)
         return source if isinstance(source, Session) else read_session(self.agents[source.agent], source, full=full)
 
-    def _resolve(self, ref: Ref, agent: str | None, not_from: str | None) -> Source | Session:
-        if isinstance(ref, Source | Session):
-            return ref
-        text = os.fspath(ref)
-        named_agent, _, name = refs.split_ref(text)
-        if name == "latest":
-            return self._latest(named_agent or agent, not_from)
-        if name == "current":
-            return self._current(named_agent or agent)
-        path = self.env.path(text)
-        if os.path.isfile(path) or (os.path.isdir(path) and os.sep in text):
-            return self._in_file(path, agent)
-        if not named_agent and (os.sep in text or "/" in text):
-            raise SessionImportError("not_found", f"There is no file {path}.")
-        return refs.by_prefix(self._catalog, text, agent)
-
-    def _in_file(self, path: Path, agent: str | None) -> Source | Session:
-        from session_import.exporting.files import is_export, read_export
-
-        return read_export(path) if is_export(path) else refs.in_file(self._catalog, path, agent)
-
-    def _latest(self, agent: str | None, not_from: str | None) -> Source:
-        agents = [agent] if agent else [name for name in self.agents if name != not_from]
-        hits = self.find(agents=agents, folder=".", limit=None).sessions
-        # From the home folder, a project below it is not "this folder".
-        here = [hit for hit in hits if any(is_same_folder(hit.cwd or "", path) for path in self._spellings("."))]
-        if not here:
-            whose = (
-                f"{self._catalog.agent(agent).label} session"
-                if agent
-                else "session of another agent"
-                if not_from
-                else "session"
-            )
-            raise SessionImportError(
-                "not_found", f"No {whose} ran in {self.env.cwd}. List all with: session-import find"
-            )
-        return refs.by_prefix(self._catalog, here[0].ref)
-
-    def _current(self, agent: str | None) -> Source:
-        candidates = [self._catalog.agent(agent)] if agent else self.agents.values()
-        found = []
-        for candidate in candidates:
-            if session_id := self.env.variables.get(candidate.session_variable or ""):
-                with suppress(SessionImportError):
-                    found.append(refs.by_prefix(self._catalog, session_id, candidate.name))
-        if not found:
-            raise SessionImportError("not_found", "`current` works only in a command that an agent runs. Try `latest`.")
-        return refs.only_one(found, "current")
-
-    def _spellings(self, folder: PathLike) -> set[str]:
-        """Some agents resolve symbolic links and some do not. A path may also come from another system."""
-        path = self.env.path(folder)
-        return {os.path.normpath(path), os.path.realpath(path), os.fspath(folder)} - {"."}
-
     def _filters(
         self,
         folder: PathLike | None,
@@ -525,8 +467,11 @@ class History:
 
         if file and file.startswith(("~", "./", "../")):
             file = os.path.normpath(self.env.path(file))
+        # Some agents resolve symbolic links and some do not. A path may also come from another system.
+        path = self.env.path(folder or ".")
+        spellings = {os.path.normpath(path), os.path.realpath(path), os.fspath(folder or ".")} - {"."}
         return Filters(
-            folders=() if folder is None else self._spellings(folder),
+            folders=() if folder is None else spellings,
             since=parse_since(since, datetime.now(UTC)) if isinstance(since, str) else since,
             file=file,
             subagents=subagents,

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from session_import.agents.kit.agent import Agent, Source
-from session_import.catalog import Catalog, Listing, Store
+from session_import.catalog import DEFAULT_STORE, Catalog, Listing, Store
 from session_import.errors import SessionImportError, reason
 from session_import.stores.jsonl import first_records
 
@@ -32,7 +32,7 @@ def by_prefix(catalog: Catalog, ref: str, agent: str | None = None) -> Source:
     matches = [
         source
         for source in listing.sources
-        if prefix and source.id.lower().startswith(prefix.lower()) and (store is None or source.store in (store, None))
+        if prefix and source.id.lower().startswith(prefix.lower()) and (store is None or (source.store or DEFAULT_STORE) == store)
     ]
     matches = [source for source in matches if source.id == prefix] or matches
     if not matches:
@@ -86,6 +86,8 @@ def _recognise(catalog: Catalog, path: Path) -> Agent:
     for agent in catalog.agents.values():
         with suppress(Exception):  # a reader that chokes on a file has not recognised it
             agents += [agent] if agent.recognises(path, records) else []
+    general = {agent.builds_on for agent in agents}
+    agents = [agent for agent in agents if agent.name not in general]
     if len(agents) != 1:
         message = f"Cannot tell which agent wrote {path}. If it is a transcript, name the agent with --from."
         raise SessionImportError("unknown_format", message, [agent.name for agent in agents])

@@ -21,8 +21,9 @@ from session_import.cli.output import (
 )
 from session_import.config import Mode
 from session_import.errors import SessionImportError
-from session_import.history import History, Ref
+from session_import.history import History
 from session_import.printable import one_line
+from session_import.resolving import Ref
 
 if TYPE_CHECKING:
     from session_import.importing.options import ImportResult

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import io
 import pickle
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -24,6 +25,17 @@ class PriceData(Struct, frozen=True):
     refreshed: datetime | None = None
 
 
+class _DataOnly(pickle.Unpickler):
+    """Whatever may write to the cache, such as a sandboxed agent, must not get to run code by it."""
+
+    def find_class(self, module: str, name: str) -> type:
+        if module in ("genai_prices.types", "datetime", "decimal") and name.isidentifier():
+            found = super().find_class(module, name)
+            if isinstance(found, type):
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} is no price data")
+
+
 def library_version() -> str:
     return version("genai-prices")
 
@@ -34,7 +46,7 @@ def load(cache_dir: Path, problems: list[Problem]) -> PriceData:
     path = _path(cache_dir)
     if path.exists():
         try:
-            refreshed, providers = pickle.loads(path.read_bytes())
+            refreshed, providers = _DataOnly(io.BytesIO(path.read_bytes())).load()
             return PriceData(DataSnapshot(providers, from_auto_update=True), refreshed)
         except Exception as error:  # a damaged pickle can raise anything
             message = f"cannot read the refreshed prices ({reason(error)}); run: session-import prices --refresh"

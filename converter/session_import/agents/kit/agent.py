@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Source(Struct, frozen=True, gc=False):
     """A stored session that has been found but not read. `stamp` changes when it does.
 
-    `title` is set where the agent keeps titles apart from transcripts; `store` only where two stores hold this id.
+    `title` is set where the agent keeps titles apart from transcripts; `store` is set for you, to tell stores apart.
     """
 
     agent: str
@@ -34,6 +34,8 @@ class Source(Struct, frozen=True, gc=False):
     store: str | None = None
     #: The agent no longer has it, and this is the transcript that the recorder kept.
     kept: bool = False
+    #: The session's folder, where the agent keeps that apart from the session.
+    cwd: str | None = None
 
     @property
     def ref(self) -> str:
@@ -59,6 +61,8 @@ class Agent(ABC):
     streams: bool = True
     #: The name under which the bytes of one session are read when they come with none.
     file_name: str = "session.jsonl"
+    #: The agent whose format this one builds on. A file that both recognise is this one's.
+    builds_on: str | None = None
     #: The variable that holds the session's id in commands that the agent runs.
     session_variable: str | None = None
     #: The key that holds it in the `_meta` of the agent's MCP requests, where the variable is not passed on.
@@ -103,4 +107,12 @@ class Agent(ABC):
             "cannot_open",
             f"No command to resume a {self.label} session has been verified. "
             f"Continue it in another agent: session-import import {session.ref}",
+        )
+
+    def cannot_resume(self, session: SessionInfo, kind: str = "a subagent") -> SessionImportError:
+        """The refusal for a kind of session that the agent's own resume command does not take."""
+        parent = f"Open its parent, {self.name}:{session.parent_id}, or make" if session.parent_id else "Make"
+        return SessionImportError(
+            "cannot_open",
+            f"{self.label} cannot resume {kind}. {parent} it a session: session-import import {session.ref}",
         )

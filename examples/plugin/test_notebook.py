@@ -1,0 +1,12 @@
+from pathlib import Path
+
+from notebook_agent import Notebook
+
+from session_import import messages
+from session_import.testing import check_agent
+
+
+def test_the_contract():
+    (session,) = check_agent(Notebook(), Path(__file__).parent / "sample")
+
+    assert [message.text for message in messages(session)] == ["How long should green tea steep?", "About two minutes."]
