@@ -53,7 +53,6 @@ SHAPES: dict[str, type] = {
     "updates": Updates,
     "pending": PendingReport,
     "ask": Answer,
-    "install": Changes,
     "record-status": RecorderStatus,
     "record-save": Saved,
     "record-list": Recordings,
