@@ -147,6 +147,32 @@ def test_push_and_fetch_share_turns_and_files(home, chat, remote, tmp_path):
     assert (colleague.path / "project-turn-1/a.txt").read_text() == "one"
 
 
+def test_odd_things_on_a_remote_are_skipped_and_change_nothing_of_ours(home, chat, remote):
+    recorder, log = home.history().recorder(), home.project / ".git/session-import/events.jsonl"
+    recorder.push("origin")
+    first, *_, end = map(json.loads, log.read_text().splitlines())
+    lines = [
+        {**end, "session": "theirs", "time": "2030-01-01T00:00:00"},
+        {**end, "id": "later", "time": "2030-01-01T00:00:00Z", "checkpoint": first["checkpoint"]},
+        [],
+    ]
+    write_files(home.path, {"odd": "".join(json.dumps(line) + "\n" for line in lines)})
+    odd = git(remote, "hash-object", "-w", home.path / "odd")
+    for name in ("logs/other", "transcripts/claude/odd", f"objects/{end['checkpoint']['tree']}"):
+        git(remote, "update-ref", f"refs/session-import/{name}", odd)
+
+    assert list(recorder.fetch("origin").skipped) == ["refs/session-import/transcripts/claude/odd"]
+
+    assert not recorder.rewind(chat.ref, 1).changes_files
+    assert recorder.status().sessions == 1
+
+
+def test_a_secret_in_a_label_is_not_kept(home, chat):
+    assert home.history().recorder().save(f"before using {KEY}").label.startswith("before using")
+
+    assert KEY not in (home.project / ".git/session-import/events.jsonl").read_text()
+
+
 def test_sharing_with_each_push_never_displaces_the_users_hook(home, chat, remote):
     recorder, hook = home.history().recorder(), home.project / ".git/hooks/pre-push"
     recorder.push("origin", always=True)

@@ -60,7 +60,7 @@ def print_recordings(recordings: Recordings) -> None:
             _print_row(f"{turn.turn:>5}  {age(turn.time):>4}  {changed:22}{turn.prompt}")
         print()
     if recordings.saved:
-        console().print("Saved by hand", style="bold")
+        console().print("Saves and undo points, for: session-import rewind --checkpoint ID", style="bold")
     for saved in recordings.saved:
         _print_row(f"  {saved.id}  {age(saved.time):>4}  {saved.label or ''}")
     if not (recordings.sessions or recordings.saved):

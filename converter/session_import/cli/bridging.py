@@ -105,7 +105,7 @@ def pick(
         print_json(PendingReport(picked))
         return
     where = f"{picked.for_agent or 'any agent'} in {from_home(picked.cwd)}"
-    print(plain(f"Picked {picked.ref}. It goes with your next prompt to {where}, within an hour."))
+    print(plain(f"Picked {picked.ref}\nIt goes with your next prompt to {where}, within an hour."))
     tell("That needs the hook from: session-import install")
 
 
@@ -132,7 +132,7 @@ def pending(
         print(plain(picked.text))
     else:
         state = "Dropped" if clear else f"Pending until {picked.expires.astimezone():%H:%M}"
-        print(plain(f"{state}: {picked.ref}  {picked.title or ''}"))
+        print(plain(f"{state}: {picked.ref}\n{picked.title or ''}".rstrip()))
 
 
 def mcp(roots: Roots = None) -> None:

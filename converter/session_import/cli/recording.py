@@ -12,6 +12,8 @@ from session_import.cli.output import agrees, count, from_home, print_fields, pr
 
 record = typer.Typer(help="Keep a checkpoint of your files for each turn.", no_args_is_help=True)
 
+_FREED_LATER = "git frees the objects once they are two weeks old."
+
 Remote = Annotated[str, typer.Argument(metavar="REMOTE", help="A git remote, by name or URL.")]
 
 
@@ -63,6 +65,8 @@ def disable(
         print_json(changes)
     else:
         print(f"Recording is off. What was recorded {'is deleted' if clean else 'stays; --clean deletes it'}.")
+        if clean:
+            print(_FREED_LATER)
     print_faults(changes, history)
     raise typer.Exit(int(changes.failed))
 
@@ -140,7 +144,7 @@ def clean(
         print_json(result)
         return
     what = f"{count(result.checkpoints, 'checkpoint')} and {count(result.transcripts, 'transcript')}"
-    print(f"Would delete {what}." if dry_run else f"Deleted {what}. git frees objects once they are two weeks old.")
+    print(f"Would delete {what}." if dry_run else f"Deleted {what}.\n{_FREED_LATER}")
 
 
 @record.command()
@@ -151,7 +155,7 @@ def push(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Send the recordings to a remote. Checkpoints hold your uncommitted files, unredacted.
+    """Send the recordings to a remote. They hold your uncommitted files and unpushed commits, unredacted.
 
     Example: `session-import record push origin`
     """
@@ -175,3 +179,5 @@ def fetch(remote: Remote, as_json: AsJson = False) -> None:
         print_json(shared)
     else:
         print(f"Fetched {count(shared.checkpoints, 'checkpoint')} and {count(shared.transcripts, 'new transcript')}.")
+    for name, why in shared.skipped.items():
+        tell(f"warning: skipped {name}: {why}")

@@ -22,7 +22,9 @@ _MAX_PATHS = 30
 def rewind(
     ref: Annotated[str | None, typer.Argument(metavar="[REF]", help="A recorded session.")] = None,
     at_turn: Annotated[int | None, typer.Option(metavar="N", min=0, help="The end of turn N; 0 is the start.")] = None,
-    checkpoint: Annotated[str | None, typer.Option(metavar="ID", help="A checkpoint from `record save`.")] = None,
+    checkpoint: Annotated[
+        str | None, typer.Option(metavar="ID", help="A save or undo point from `record list`.")
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take the last rewind back.")] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -42,24 +44,28 @@ def rewind(
             return recorder.rewind(ref, at_turn, dry_run=dry)
         return recorder.restore(checkpoint, dry_run=dry) if checkpoint else recorder.undo(dry_run=dry)
 
-    previewed = False
+    preview = None
     # An undo saves its own undo point, and a script that rewound has already said yes.
-    if not (dry_run or yes or (undo and not is_interactive())) and (preview := run(True)).changes_files:
+    if not (dry_run or yes or (undo and not is_interactive())) and (planned := run(True)).changes_files:
         if as_json or not is_interactive():
             message = "This changes your files, and cannot ask you here. Add --yes, or --dry-run to see the changes."
             raise SessionImportError("needs_confirmation", message)
-        _print_changes(preview)
+        _print_changes(preview := planned)
         if not agrees("Go ahead? An undo point is saved first."):
             raise typer.Exit(1)
-        previewed = True
-    result = run(dry_run)
+    # By its id: while the question stood, `latest` may have come to mean another session.
+    result = recorder.restore(preview.checkpoint) if preview else run(dry_run)
     if as_json:
         print_json(result)
         return
-    if not previewed:
+    if not preview or _paths_of(preview) != _paths_of(result):
         _print_changes(result)
     if result.undo_point:
         print("Done. To take this back: session-import rewind --undo")
+
+
+def _paths_of(result: Rewind) -> list[list[str]]:
+    return [result.created, result.restored, result.deleted]
 
 
 def _print_changes(result: Rewind) -> None:
@@ -73,6 +79,6 @@ def _print_changes(result: Rewind) -> None:
         for path in [*paths[:_MAX_PATHS], *rest]:
             console().print(f"  {verb:9}{one_line(path)}", style=colour)
     if not result.changes_files:
-        print("The files are already as they were then.")
+        print(f"{'All other' if result.left else 'The'} files are already as they were then.")
     if result.head_then:
         tell(f"HEAD was {result.head_then[:12]} then. It stays where it is, as does your index.")

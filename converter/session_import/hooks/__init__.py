@@ -3,6 +3,7 @@
 Nearly always there is nothing to do, and that must be found out with no import beyond what Python starts with.
 """
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,7 @@ OWN_RUN = "SESSION_IMPORT_OWN_RUN"
 
 def run_hook(arguments: list[str]) -> None:
     """Always succeeds: an agent can take any other exit status as a reason to block the user's prompt."""
+    gc.disable()  # a hook ends soon, and the user waits for it
     try:
         purpose, agent, moment, state_folder = arguments
         payload = sys.stdin.buffer.read()
@@ -27,6 +29,7 @@ def run_hook(arguments: list[str]) -> None:
             record(agent, moment, payload, state_folder)
     except Exception as error:
         print(f"session-import: the hook failed: {error!r}", file=sys.stderr)
+    gc.freeze()  # spares the collection at exit
 
 
 def _has_files(folder: str) -> bool:

@@ -1,22 +1,31 @@
 """Understanding what an agent has sent to a hook."""
 
+import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from session_import.agents.kit.agent import Agent
 from session_import.agents.kit.integration import HookCall, Integration
-from session_import.agents.registry import BUILT_IN
 from session_import.environment import Environment
 from session_import.stores.decoding import decode
 
 
 def parse_call(agent: str, payload: bytes, state_folder: str) -> tuple[Environment, Integration, HookCall]:
-    """The environment is that of the folder in which the agent runs."""
-    env = replace(Environment.of_process(), state_dir=Path(state_folder))
-    integration = {known.name: known for known in BUILT_IN}[agent].integration()
+    """The environment is that of the agent's folder. Its config and cache folders are not looked up, to save time."""
+    env = replace(Environment.at(Path.home(), variables=dict(os.environ)), state_dir=Path(state_folder))
+    integration = load_agent(agent).integration()
     if integration is None:
         raise ValueError(f"{agent} has no hooks")
     call = integration.parse_hook(decode(msgspec.json.Decoder(dict[str, Any]), payload), env)
     return replace(env, cwd=env.path(call.cwd or ".")), integration, call
+
+
+def load_agent(name: str) -> Agent:
+    """The registry would load every agent, while the user waits."""
+    members = vars(import_module(f"session_import.agents.{name}")).values()
+    classes = (member for member in members if isinstance(member, type) and issubclass(member, Agent))
+    return next(found for found in classes if getattr(found, "name", None) == name)()

@@ -5,12 +5,12 @@ from typing import cast, get_args
 
 from msgspec.structs import replace
 
+from session_import.agents.kit.agent import Source
 from session_import.agents.kit.integration import Moment
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
-from session_import.hooks.call import parse_call
-from session_import.model import Session
-from session_import.recorder.events import Event, log_event, prompt_hash
+from session_import.hooks.call import load_agent, parse_call
+from session_import.recorder.events import Event, log_event, own_events, prompt_hash
 from session_import.recorder.marking import with_checkpoint
 from session_import.recorder.repository import Repository
 
@@ -24,33 +24,42 @@ def record(agent: str, moment: str, payload: bytes, state_folder: str) -> None:
         repository = Repository.around(env.cwd, env, _SECONDS)
     except SessionImportError:
         return
-    if not (repository.is_enabled and moment in get_args(Moment) and (call.by_person or moment != "prompt")):
+    if not (repository.is_enabled and moment in get_args(Moment) and call.by_person):
         return
-    event = Event(
-        occasion=cast(Moment, moment),
-        worktree=str(repository.root),
-        agent=agent,
-        session=call.session_id,
-        prompt_hash=prompt_hash(call.prompt or "") if moment == "prompt" else None,
-    )
+    event = Event.now(repository, cast(Moment, moment), agent=agent, session=call.session_id)
+    if moment == "prompt":
+        log_event(repository, _with_checkpoint(repository, replace(event, prompt_hash=prompt_hash(call.prompt or ""))))
+        return
+    earlier = [e for e in own_events(repository) if (e.agent, e.session) == (agent, call.session_id)]
+    if not (earlier or _source_of(env, event)):
+        return  # nothing was said in it, or it belongs to another agent that runs this one's hooks too
+    event = _with_checkpoint(repository, event)
+    if moment in ("turn_end", "session_end"):
+        env = replace(Environment.of_process(), cwd=env.cwd, state_dir=env.state_dir)
+        _log_with_transcript(Repository.around(env.cwd, env, _SECONDS), env, event)
+    elif not earlier or (earlier[-1].occasion, earlier[-1].checkpoint) != (moment, event.checkpoint):
+        log_event(repository, event)  # some agents announce a compaction before every request
+
+
+def _with_checkpoint(repository: Repository, event: Event) -> Event:
     event = with_checkpoint(repository, event)
     if event.error:
         print(f"session-import: no checkpoint was saved: {event.error}", file=sys.stderr)
-    if moment == "prompt":
-        log_event(repository, event)
-    else:
-        _log_with_transcript(Repository.around(env.cwd, env, _SECONDS), env, event)
+    return event
 
 
 def _log_with_transcript(repository: Repository, env: Environment, event: Event) -> None:
     from session_import.config import load_config
+    from session_import.kept import REPOSITORIES
+    from session_import.loading import read_session
     from session_import.recorder.cleaning import prune_daily
     from session_import.recorder.timeline import opening_of
     from session_import.recorder.transcripts import keep_transcript
     from session_import.transcript import live_turns
 
     try:
-        session = _read(env, event)
+        source = _source_of(env, event)
+        session = read_session(load_agent(source.agent), source) if source else None
         if session and (turns := live_turns(session)):
             prompt = opening_of(turns[-1])
             event = replace(event, entry=prompt.id, entry_time=prompt.time)
@@ -58,6 +67,7 @@ def _log_with_transcript(repository: Repository, env: Environment, event: Event)
         log_event(repository, event)
     if session and session.info.turns:
         keep_transcript(repository, session)
+        repository.register(env.state_dir / REPOSITORIES)  # it may have been moved
     config = load_config(env)
     prune_daily(repository, config.keep_checkpoint_days)
     if config.webhooks:
@@ -66,11 +76,8 @@ def _log_with_transcript(repository: Repository, env: Environment, event: Event)
         announce_recorded(env, config, repository, event, session)
 
 
-def _read(env: Environment, event: Event) -> Session | None:
-    from session_import.agents.registry import BUILT_IN
+def _source_of(env: Environment, event: Event) -> Source | None:
     from session_import.catalog import Catalog
-    from session_import.loading import read_session
 
-    catalog = Catalog(env, BUILT_IN)
-    sources = [source for source in catalog.listing([event.agent or ""]).sources if source.id == event.session]
-    return read_session(catalog.agents[sources[0].agent], sources[0]) if sources and not sources[0].kept else None
+    sources = Catalog(env, [load_agent(event.agent or "")]).listing().sources
+    return next((source for source in sources if source.id == event.session and not source.kept), None)

@@ -49,9 +49,8 @@ class Commits:
         self._repository = repository
         self._times: dict[str, int] = {}
         self._by_version: dict[tuple[bytes, bytes], list[str]] = {}
-        log = repository.git.run(
-            "log", "--format=%x01%H %ct", "-z", "--raw", "--no-abbrev", "--no-renames", "--root", *revisions, "--"
-        )
+        form = ("--format=%x01%H %ct", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--root")
+        log = repository.git.run("log", *form, *revisions, "--")
         for record in log.split(b"\x01")[1:]:
             heading, _, raw = record.partition(b"\0")
             commit, time = os.fsdecode(heading).split()

@@ -22,17 +22,20 @@ class Cleaning(Result, frozen=True):
     dry_run: bool
 
 
-def clean(repository: Repository, days: float, *, dry_run: bool = False, transcripts: bool = True) -> Cleaning:
-    """The log keeps its lines. A checkpoint whose refs are gone counts as pruned."""
+def clean(repository: Repository, days: float, *, dry_run: bool = False, unasked: bool = False) -> Cleaning:
+    """The log keeps its lines. A checkpoint whose refs are gone counts as pruned.
+
+    `unasked` spares what may be the only copy of something: transcripts, saves and undo points.
+    """
     kept = repository.kept_objects()
     cutoff = datetime.now(UTC) - timedelta(days=days)
     events = all_events(repository)
-    recent = [event for event in events if event.time >= cutoff]
+    recent = [event for event in events if event.time >= cutoff or (unasked and not event.agent)]
     needed = {name for event in recent if event.checkpoint for name in event.checkpoint.objects}
     old = [e.checkpoint for e in events if e.checkpoint and kept.issuperset(e.checkpoint.objects) and e.time < cutoff]
     dropped = {name for checkpoint in old for name in checkpoint.objects} - needed
     ended = {(event.agent, event.session) for event in events} - {(event.agent, event.session) for event in recent}
-    paths = {transcript_ref(a, id): manifest_path(repository, a, id) for a, id in ended if a and id and transcripts}
+    paths = {transcript_ref(a, id): manifest_path(repository, a, id) for a, id in ended if a and id and not unasked}
     paths = {ref: path for ref, path in paths.items() if path.exists()}
     if not dry_run and (dropped or paths):
         for path in paths.values():
@@ -49,11 +52,10 @@ def collect_garbage(repository: Repository) -> None:
 
 
 def prune_daily(repository: Repository, days: int) -> None:
-    """Transcripts stay, since outliving the agent's own copy is their purpose."""
     stamp = repository.folder / "pruned"
     if days and (not stamp.exists() or stamp.stat().st_mtime < time.time() - _DAY):
         stamp.touch()
-        clean(repository, days, transcripts=False)
+        clean(repository, days, unasked=True)
 
 
 def erase(repository: Repository) -> Cleaning:

@@ -1,9 +1,9 @@
 """The recorder of one repository, as the library offers it."""
 
-import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from typing import get_args
 
 from session_import import installing
@@ -22,6 +22,7 @@ from session_import.recorder.rewinding import Rewind, event_at_turn, rewind_to
 from session_import.recorder.snapshot import extras_of
 from session_import.recorder.timeline import timeline
 from session_import.stores.files import write_atomically
+from session_import.transforms.redact import redact_text
 
 
 class Saved(Result, frozen=True):
@@ -61,6 +62,7 @@ class Recorder:
     def __init__(self, catalog: Catalog, read: Callable[[str | Session], Session]) -> None:
         self._catalog, self._read = catalog, read
         self.repository = Repository.around(catalog.env.cwd, catalog.env)
+        self._list_folder = catalog.env.state_dir / REPOSITORIES
 
     def enable(
         self, agents: Collection[str] = (), *, trust_hooks: bool = False, dry_run: bool = False
@@ -70,10 +72,10 @@ class Recorder:
             self._catalog, agents, trust_hooks=trust_hooks, dry_run=dry_run, parts_of=_record_hooks
         )
         if not dry_run:
-            self._register()
-            write_atomically(self.repository.folder / MARKER, [], replace=True)
             # Now, with no time limit: the first checkpoint reads every file, and later ones only what changed.
             self.save("recording enabled")
+            self.repository.register(self._list_folder)
+            write_atomically(self.repository.folder / MARKER, [], replace=True)
         return changes
 
     def disable(self, *, clean: bool = False) -> installing.Changes:
@@ -82,7 +84,7 @@ class Recorder:
         sharing.stop_pushing(self.repository)
         if clean:
             cleaning.erase(self.repository)
-            (self._catalog.env.state_dir / REPOSITORIES / self._key).unlink(missing_ok=True)
+            self.repository.unregister(self._list_folder)
         if any((folder / MARKER).exists() for folder in recorder_folders(self._catalog.env)):
             return installing.Changes(False, None, [])
         return installing.uninstall(self._catalog, parts_of=_record_hooks)
@@ -90,7 +92,7 @@ class Recorder:
     def status(self) -> RecorderStatus:
         plan = installing.uninstall(self._catalog, dry_run=True, parts_of=_record_hooks)
         events, kept = all_events(self.repository), self.repository.kept_objects()
-        latest = events[-1] if events else None
+        latest = next((event for event in reversed(own_events(self.repository)) if event.is_of(self.repository)), None)
         return RecorderStatus(
             repository=str(self.repository.root),
             enabled=self.repository.is_enabled,
@@ -104,14 +106,14 @@ class Recorder:
 
     def save(self, label: str | None = None) -> Saved:
         return self._saved(
-            mark(self.repository, Event(occasion="save", worktree=str(self.repository.root), label=label))
+            mark(self.repository, Event.now(self.repository, "save", label=label and redact_text(label)))
         )
 
     def recordings(self, ref: str | Session | None = None, *, limit: int | None = 10) -> Recordings:
-        """The turns of one session, or of the latest ones with the checkpoints that were saved by hand."""
+        """The turns of one session, or of the latest ones with the saves and undo points."""
         events, kept = all_events(self.repository), self.repository.kept_objects()
-        sessions = [self._read(ref)] if ref else self._recorded_sessions(events)[:limit]
-        saves = [event for event in events if event.occasion == "save" and state_of(event, kept) == "saved"]
+        sessions = [self._read(ref)] if ref else islice(self._recorded_sessions(events), limit)
+        saves = [event for event in events if not event.agent and state_of(event, kept) == "saved"]
         saved = [] if ref else [self._saved(event) for event in saves[::-1][:limit]]
         return Recordings([account_of(session, self.repository, events, None) for session in sessions], saved)
 
@@ -129,8 +131,7 @@ class Recorder:
 
     def undo(self, *, dry_run: bool = False) -> Rewind:
         """Take the last rewind back. That saves an undo point too, so a second undo does the rewind again."""
-        here = str(self.repository.root)
-        points = [e for e in own_events(self.repository) if e.occasion == "undo_point" and e.worktree == here]
+        points = [e for e in own_events(self.repository) if e.occasion == "undo_point" and e.is_of(self.repository)]
         if not points:
             raise SessionImportError("not_recorded", "There is no rewind to undo in this working tree.")
         return rewind_to(self.repository, points[-1], dry_run=dry_run)
@@ -175,32 +176,23 @@ class Recorder:
         if always is False:
             sharing.stop_pushing(self.repository)
             return sharing.Shared(remote, 0, 0)
+        shared = sharing.push(self.repository, remote)
         if always:
             sharing.push_with_each_push(self.repository, remote, installing.own_command())
-        return sharing.push(self.repository, remote)
+        return shared
 
     def fetch(self, remote: str) -> sharing.Shared:
         shared = sharing.fetch(self.repository, remote)
-        self._register()
+        self.repository.register(self._list_folder)
         return shared
-
-    @property
-    def _key(self) -> str:
-        return Repository(self.repository.common_dir, self.repository.common_dir, self.repository.git).worktree_key
-
-    def _register(self) -> None:
-        """So that searches know where transcripts are kept."""
-        path = self._catalog.env.state_dir / REPOSITORIES / self._key
-        write_atomically(path, [os.fsencode(self.repository.folder)], replace=True)
 
     def _saved(self, event: Event) -> Saved:
         skipped = extras_of(self.repository, event.checkpoint).skipped if event.checkpoint else {}
         return Saved(event.id, event.time, event.label, {shown(path): why for path, why in skipped.items()})
 
-    def _recorded_sessions(self, events: list[Event]) -> list[Session]:
+    def _recorded_sessions(self, events: list[Event]) -> Iterator[Session]:
         """Newest first."""
-        sessions = []
         for ref in dict.fromkeys(f"{event.agent}:{event.session}" for event in reversed(events) if event.session):
             with suppress(SessionImportError):  # deleted before its first turn ended, or cleaned
-                sessions.append(self._read(ref))
-        return [session for session in sessions if session.info.turns]
+                if (session := self._read(ref)).info.turns:
+                    yield session

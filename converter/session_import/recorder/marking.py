@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from session_import.errors import SessionImportError, reason
-from session_import.recorder.events import Event, log_event
+from session_import.recorder.events import Event, log_event, own_events
 from session_import.recorder.repository import Repository
 from session_import.recorder.snapshot import take_checkpoint
 
@@ -21,4 +21,6 @@ def mark(repository: Repository, event: Event) -> Event:
     if event.error:
         raise SessionImportError("checkpoint_failed", f"The files could not be saved: {event.error}")
     log_event(repository, event)
+    if event not in own_events(repository):  # a full disk can take half of the line, with no error
+        raise SessionImportError("checkpoint_failed", "The checkpoint could not be logged. Is the disk full?")
     return event

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
+from session_import.stores.files import write_atomically
 from session_import.stores.git import Git, GitFailed
 
 #: In the git folder that all worktrees share. Hooks record while `FOLDER/MARKER` exists.
@@ -23,17 +24,20 @@ class Repository(Struct, frozen=True):
     root: Path
     common_dir: Path
     git: Git
+    #: Whether `git worktree add` made it.
+    is_linked: bool
 
     @classmethod
     def around(cls, folder: Path, env: Environment, seconds: float | None = None) -> "Repository":
         git = Git.at(folder, env.for_child(), seconds)
         try:
-            root, common_dir = git.line("rev-parse", "--show-toplevel", "--git-common-dir").split("\n")
+            root, *git_dirs = git.line("rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir").split("\n")
+            own_dir, common_dir = ((folder / path).resolve() for path in git_dirs)
         except (GitFailed, ValueError) as error:
             detail = "" if "not a git repository" in str(error) else f" ({error})"
             message = f"{folder} is not in a git working tree{detail}. Run this in the project's repository."
             raise SessionImportError("no_repository", message) from error
-        return cls(Path(root), (folder / common_dir).resolve(), Git(Path(root), git.variables, git.deadline))
+        return cls(Path(root), common_dir, Git(Path(root), git.variables, git.deadline), own_dir != common_dir)
 
     @property
     def folder(self) -> Path:
@@ -45,7 +49,15 @@ class Repository(Struct, frozen=True):
 
     @property
     def worktree_key(self) -> str:
-        return f"{zlib.crc32(os.fsencode(self.root)):08x}"
+        return _key_of(self.root)
+
+    def register(self, list_folder: Path) -> None:
+        """Add it to the user's list of recorded repositories, under the path that it has now."""
+        if not (path := list_folder / _key_of(self.common_dir)).exists():
+            write_atomically(path, [os.fsencode(self.folder)], replace=True)
+
+    def unregister(self, list_folder: Path) -> None:
+        (list_folder / _key_of(self.common_dir)).unlink(missing_ok=True)
 
     def refs(self, prefix: str = REFS) -> dict[str, str]:
         lines = self.git.line("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
@@ -61,5 +73,14 @@ class Repository(Struct, frozen=True):
         """None deletes a ref."""
         commands = [f"update {name} {target}\n" if target else f"delete {name}\n" for name, target in targets.items()]
         # The user's reference-transaction hook is about their refs, and two agents may write one ref at once.
-        settings = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.filesRefLockTimeout=3000")
-        self.git.run(*settings, "update-ref", "--stdin", stdin="".join(commands).encode())
+        words = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.filesRefLockTimeout=1500", "update-ref", "--stdin")
+        try:
+            self.git.run(*words, stdin="".join(commands).encode())
+        except GitFailed:  # a lock that outlasts the wait was left by a kill, and would block that ref for good
+            for name in targets:
+                (self.common_dir / f"{name}.lock").unlink(missing_ok=True)
+            self.git.run(*words, stdin="".join(commands).encode())
+
+
+def _key_of(path: Path) -> str:
+    return f"{zlib.crc32(os.fsencode(path)):08x}"

@@ -3,7 +3,7 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from msgspec import Struct
 from session_import.errors import SessionImportError
 from session_import.recorder.events import Checkpoint
 from session_import.recorder.repository import Repository
-from session_import.recorder.snapshot import extras_of
+from session_import.recorder.snapshot import Extras, extras_of, folders_of
 
 _LINK, _EXECUTABLE, _SUBMODULE = b"120000", b"100755", b"160000"
 
@@ -33,20 +33,22 @@ class Restoration(Struct, frozen=True):
 
 def plan_restoration(repository: Repository, now: Checkpoint, then: Checkpoint) -> Restoration:
     root = os.fsencode(repository.root)
-    current, wanted = _files_of(repository, now), _files_of(repository, then)
-    extras = extras_of(repository, then)
-    left_out = extras.left_out()
-    leave = {path: f"it was not saved ({why})" for path, why in extras.skipped.items()}
-    delete = []
-    for path in sorted(current.keys() - wanted.keys()):
-        if left_out.isdisjoint([path, *(folder + b"/" for folder in _folders_of(path))]):
-            delete.append(path)
+    extras_now, extras_then = extras_of(repository, now), extras_of(repository, then)
+    current, wanted = _files_of(repository, now, extras_now), _files_of(repository, then, extras_then)
+    leave = {path: f"it cannot be saved ({why})" for path, why in extras_now.skipped.items()}
+    leave |= {path: f"it was not saved ({why})" for path, why in extras_then.skipped.items()}
+    left_out, absent = extras_then.left_out(), set(extras_now.absent)
+    delete = [path for path in sorted(current.keys() - wanted.keys()) if not _is_among(path, left_out)]
     doomed = set(delete)
     create, overwrite = {}, {}
     for path, version in wanted.items():
         if path in current:
             if current[path] != version:
                 overwrite[path] = version
+        elif _is_among(path, extras_now.skipped):
+            continue
+        elif _is_among(path, absent):
+            leave[path] = "it is outside the sparse checkout"
         elif _is_free(root, path, doomed):
             create[path] = version
         else:
@@ -59,10 +61,8 @@ def restore(repository: Repository, restoration: Restoration) -> None:
     for path in restoration.delete:
         with suppress(FileNotFoundError):
             os.unlink(os.path.join(root, path))
-        for folder in reversed(list(_folders_of(path))):
-            with suppress(OSError):  # it goes only if it is empty, and a shell may stand in it
-                if not os.path.samefile(os.path.join(root, folder), os.curdir):
-                    os.rmdir(os.path.join(root, folder))
+        for folder in reversed(list(folders_of(path))):
+            _remove_if_empty(os.path.join(root, folder))
     versions = restoration.create | restoration.overwrite
     contents = repository.git.blobs([version.blob for version in versions.values()])
     for (path, version), content in zip(versions.items(), contents, strict=True):
@@ -71,8 +71,15 @@ def restore(repository: Repository, restoration: Restoration) -> None:
         _put(os.path.join(root, path), content, version.mode)
 
 
-def _files_of(repository: Repository, checkpoint: Checkpoint) -> dict[bytes, Version]:
-    extras = extras_of(repository, checkpoint)
+def _remove_if_empty(folder: bytes) -> None:
+    """Unless the user's shell stands in it, or it is private: an undo would make it anew, open to all."""
+    with suppress(OSError):
+        is_private = os.stat(os.path.dirname(folder)).st_mode & ~os.stat(folder).st_mode & 0o055
+        if not (is_private or os.path.samefile(folder, os.curdir)):
+            os.rmdir(folder)
+
+
+def _files_of(repository: Repository, checkpoint: Checkpoint, extras: Extras) -> dict[bytes, Version]:
     files = {}
     for line in repository.git.run("ls-tree", "-r", "-z", checkpoint.tree).split(b"\0")[:-1]:
         facts, _, path = line.partition(b"\t")
@@ -85,14 +92,13 @@ def _files_of(repository: Repository, checkpoint: Checkpoint) -> dict[bytes, Ver
     return files
 
 
-def _folders_of(path: bytes) -> Iterator[bytes]:
-    """Outermost first."""
-    return (path[:position] for position, byte in enumerate(path) if byte == ord("/"))
+def _is_among(path: bytes, places: Container[bytes]) -> bool:
+    return path in places or any(folder + b"/" in places for folder in folders_of(path))
 
 
 def _is_free(root: bytes, path: bytes, doomed: set[bytes], *, ignoring_itself: bool = False) -> bool:
     """Whether a file can be made here once the doomed ones are gone, with nothing else lost."""
-    for place in [*_folders_of(path), *([] if ignoring_itself else [path])]:
+    for place in [*folders_of(path), *([] if ignoring_itself else [path])]:
         whole = os.path.join(root, place)
         if place in doomed or not os.path.lexists(whole):
             return True

@@ -14,8 +14,9 @@ from session_import.recorder.events import Checkpoint, Event, all_events
 from session_import.recorder.marking import mark
 from session_import.recorder.repository import Repository
 from session_import.recorder.restore import plan_restoration, restore
-from session_import.recorder.snapshot import INDEXES, take_checkpoint
+from session_import.recorder.snapshot import INDEXES, extras_of, take_checkpoint
 from session_import.recorder.timeline import timeline
+from session_import.stores.git import Git
 
 
 class Rewind(Result, frozen=True):
@@ -60,14 +61,14 @@ def checkpoint_of(repository: Repository, event: Event) -> Checkpoint:
 
 def rewind_to(repository: Repository, event: Event, *, dry_run: bool) -> Rewind:
     then = checkpoint_of(repository, event)
-    if event.worktree != str(repository.root) and os.path.isdir(event.worktree):
+    if not event.is_of(repository) and os.path.isdir(event.worktree):
         message = f"That checkpoint is of {event.worktree}. Rewind there, or use import --worktree."
         raise SessionImportError("other_worktree", message)
     now = take_checkpoint(repository, keep=False)
     plan = plan_restoration(repository, now, then)
     undo_point = None
     if not dry_run and (plan.create or plan.overwrite or plan.delete):
-        undo_point = mark(repository, Event(occasion="undo_point", worktree=str(repository.root)))
+        undo_point = mark(repository, Event.now(repository, "undo_point", label="before a rewind"))
         assert undo_point.checkpoint
         if undo_point.checkpoint != now:
             plan = plan_restoration(repository, undo_point.checkpoint, then)
@@ -102,11 +103,13 @@ def new_worktree(repository: Repository, then: Checkpoint, path: Path) -> Iterat
     assert then.head
     git = repository.git
     git.run("-c", f"core.hooksPath={os.devnull}", "worktree", "add", "--quiet", "--detach", str(path), then.head)
-    worktree = Repository(path, repository.common_dir, type(git)(path, git.variables))
+    worktree = Repository(path, repository.common_dir, Git(path, git.variables), is_linked=True)
     try:
         plan = plan_restoration(worktree, take_checkpoint(worktree, keep=False), then)
         restore(worktree, plan)
+        ignored = [shown(name) for name in extras_of(repository, then).ignored]
         yield [
+            *([f"Files that git ignores are not in the worktree, such as {ignored[0]}"] if ignored else []),
             *(f"{shown(name)} is not as it was: {why}." for name, why in plan.leave.items()),
             f"To remove the worktree: git worktree remove --force {shlex.quote(str(path))}",
         ]

@@ -7,19 +7,20 @@ from pathlib import Path
 
 import msgspec
 
-from session_import.errors import SessionImportError
-from session_import.kept import Manifest
+from session_import.errors import SessionImportError, reason
+from session_import.kept import Manifest, file_name
 from session_import.model import Result
-from session_import.recorder.events import FETCHED, own_events
+from session_import.recorder.events import FETCHED, Event, own_events
 from session_import.recorder.repository import OBJECTS, REFS, Repository
 from session_import.recorder.transcripts import MANIFEST, TRANSCRIPTS, manifest_path, transcript_ref
 from session_import.stores.decoding import read_json
 from session_import.stores.files import make_private_folder, write_atomically
-from session_import.stores.jsonl import encode_lines
+from session_import.stores.jsonl import encode_lines, read_log
 
 _LOGS = REFS + "logs/"
 _INCOMING = REFS + "incoming/"
 _REFSPECS_AT_ONCE = 200  # a command line is short on Windows
+_ONLY_THESE_REFS = ("--quiet", "--recurse-submodules=no")
 _HOOK_MARK = "# session-import: shares the recordings with each push"
 
 
@@ -27,6 +28,8 @@ class Shared(Result, frozen=True):
     remote: str
     checkpoints: int
     transcripts: int
+    #: What was fetched but could not be used, with the reason.
+    skipped: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 def push(repository: Repository, remote: str) -> Shared:
@@ -44,47 +47,62 @@ def push(repository: Repository, remote: str) -> Shared:
     names = [*sorted(objects - there), *sorted(transcripts), log]  # the log last: it names the others
     for start in range(0, len(names), _REFSPECS_AT_ONCE):
         refspecs = [f"+{name}:{name}" for name in names[start : start + _REFSPECS_AT_ONCE]]
-        repository.git.run("push", "--quiet", "--no-verify", "--no-follow-tags", "--", remote, *refspecs)
+        repository.git.run("push", *_ONLY_THESE_REFS, "--no-verify", "--no-follow-tags", "--", remote, *refspecs)
     return Shared(remote, len(checkpoints), len(transcripts))
 
 
 def fetch(repository: Repository, remote: str) -> Shared:
+    """All arrives under a prefix of its own, so that a remote cannot move a ref that keeps something of ours."""
     git = repository.git
     make_private_folder(repository.folder)
-    refspecs = [
-        f"+{OBJECTS}*:{OBJECTS}*",
-        *(f"+{prefix}*:{_INCOMING}{prefix.removeprefix(REFS)}*" for prefix in (_LOGS, TRANSCRIPTS)),
-    ]
-    git.run("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--", remote, *refspecs)
+    refspecs = [f"+{prefix}*:{_INCOMING}{prefix.removeprefix(REFS)}*" for prefix in (OBJECTS, _LOGS, TRANSCRIPTS)]
+    git.run("fetch", *_ONLY_THESE_REFS, "--no-tags", "--no-prune", "--no-write-fetch-head", "--", remote, *refspecs)
     incoming = repository.refs(_INCOMING)
-    checkpoints = transcripts = 0
-    for name, target in incoming.items():
-        kind, _, clone = name.removeprefix(_INCOMING).partition("/")
-        if kind == "logs" and clone.isalnum() and clone != _clone_id(repository):
-            log = git.run("cat-file", "blob", target)
-            write_atomically(repository.folder / FETCHED / f"{clone}.jsonl", [log], replace=True)
-            checkpoints += log.count(b"\n")
-        elif kind == "transcripts":
-            transcripts += _adopt_transcript(repository, target)
+    own_sessions = {(event.agent, event.session) for event in own_events(repository)}
+    objects, checkpoints, transcripts, skipped = set(), 0, 0, {}
+    for incoming_name, target in incoming.items():
+        name = REFS + incoming_name.removeprefix(_INCOMING)
+        try:
+            if name.startswith(OBJECTS):
+                objects.add(target)
+            elif name.startswith(TRANSCRIPTS):
+                transcripts += _adopt_transcript(repository, name, target, own_sessions)
+            elif (clone := name.removeprefix(_LOGS)) != _clone_id(repository):
+                checkpoints += _adopt_log(repository, clone, target)
+        except (SessionImportError, ValueError, OSError, msgspec.DecodeError) as error:
+            skipped[name] = reason(error)
+    repository.keep(objects)
     repository.update_refs(dict.fromkeys(incoming))
-    return Shared(remote, checkpoints, transcripts)
+    return Shared(remote, checkpoints, transcripts, skipped)
 
 
-def _adopt_transcript(repository: Repository, tree: str) -> bool:
-    """Unless the one that is here already is as new."""
+def _adopt_log(repository: Repository, clone: str, blob: str) -> int:
+    path = repository.folder / FETCHED / f"{file_name(clone)}.jsonl"
+    write_atomically(path, [repository.git.run("cat-file", "blob", blob)], replace=True)
+    return sum(bool(event.checkpoint) for event in read_log(path, Event))
+
+
+def _adopt_transcript(
+    repository: Repository, ref: str, tree: str, own_sessions: set[tuple[str | None, str | None]]
+) -> bool:
+    """Unless it was recorded here, or the one that is here already is newer."""
     content = repository.git.run("cat-file", "blob", f"{tree}:{MANIFEST}")
-    try:
-        theirs = msgspec.json.decode(content, type=Manifest)
-    except msgspec.DecodeError as error:
-        raise SessionImportError("bad_checkpoint", f"A fetched transcript cannot be read: {error}.") from error
+    theirs = msgspec.json.decode(content, type=Manifest)
     info = theirs.info
+    held = {line.split()[2] for line in repository.git.line("ls-tree", "-z", tree).split("\0")[:-1]}
+    if ref != transcript_ref(info.agent, info.id) or not held.issuperset(blob for _, blob in theirs.chunks):
+        raise ValueError("its manifest is of another transcript")
     path = manifest_path(repository, info.agent, info.id)
     ours = read_json(str(path), Manifest)
-    if ours and (ours == theirs or (ours.info.updated and info.updated and ours.info.updated >= info.updated)):
+    if ours and (ours == theirs or (info.agent, info.id) in own_sessions or _updated(ours) > _updated(theirs)):
         return False
-    repository.update_refs({transcript_ref(info.agent, info.id): tree})
+    repository.update_refs({ref: tree})
     write_atomically(path, [content], replace=True)
     return True
+
+
+def _updated(manifest: Manifest) -> float:
+    return manifest.info.updated.timestamp() if manifest.info.updated else 0
 
 
 def _clone_id(repository: Repository) -> str:

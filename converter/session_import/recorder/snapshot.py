@@ -5,10 +5,11 @@ whose cached file times make later checkpoints quick, and none of the user's fil
 """
 
 import os
+import re
 import shutil
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -27,26 +28,29 @@ MAX_FILES = 200_000
 INDEXES = "indexes"
 
 _BATCH = 2000  # what a time limit cuts short has still been done this far, for the next checkpoint
-_LOCK_WAIT_SECONDS = 15
+_LOCK_WAIT_SECONDS = 60
 _CONFIG = "[core]\nautocrlf=false\nfsmonitor=false\nsplitIndex=false\nsparseCheckout=false\nignoreStat=false\n"
-_CONFIG += "trustctime=true\ncheckStat=default\nprotectNTFS=false\nlooseCompression=1\n"
+_CONFIG += "trustctime=true\ncheckStat=default\nprotectNTFS=false\nlooseCompression=1\nbare=false\n"
+_CONFIG += f"hooksPath={os.devnull}\n"
 _NO_CONVERSION = "* -text -eol -crlf -filter -ident -working-tree-encoding\n"
 
 
 class Extras(msgspec.Struct):
-    """What a git tree cannot hold. In `ignored` and `skipped`, a path that ends in `/` stands for all below it."""
+    """What a git tree cannot hold. A path that ends in `/` stands for all below it."""
 
     #: The permissions of a file that `modes` does not name, before its executable bits.
     usual_mode: int
     modes: dict[bytes, int] = {}
     ignored: list[bytes] = []
     skipped: dict[bytes, str] = {}
+    #: Tracked, but outside the sparse checkout.
+    absent: list[bytes] = []
 
     def mode_of(self, path: bytes, executable: bool) -> int:
         return self.modes.get(path, self.usual_mode | ((self.usual_mode & 0o444) >> 2 if executable else 0))
 
     def left_out(self) -> set[bytes]:
-        return {*self.ignored, *self.skipped}
+        return {*self.ignored, *self.skipped, *self.absent}
 
 
 class _State(msgspec.Struct):
@@ -56,13 +60,22 @@ class _State(msgspec.Struct):
 
 
 def extras_of(repository: Repository, checkpoint: Checkpoint) -> Extras:
-    return msgspec.msgpack.decode(repository.git.run("cat-file", "blob", checkpoint.extras), type=Extras)
+    try:
+        return msgspec.msgpack.decode(repository.git.run("cat-file", "blob", checkpoint.extras), type=Extras)
+    except msgspec.DecodeError as error:
+        raise SessionImportError("bad_checkpoint", f"The checkpoint is damaged: {error}.") from error
+
+
+def folders_of(path: bytes) -> Iterator[bytes]:
+    """Outermost first."""
+    return (path[:position] for position, byte in enumerate(path) if byte == ord("/"))
 
 
 def take_checkpoint(repository: Repository, *, keep: bool = True) -> Checkpoint:
     folder = repository.folder / INDEXES / repository.worktree_key
     make_private_folder(folder.parent)
-    with locked(folder.with_suffix(".lock"), _LOCK_WAIT_SECONDS):
+    deadline = repository.git.deadline
+    with locked(folder.with_suffix(".lock"), deadline - time.monotonic() if deadline else _LOCK_WAIT_SECONDS):
         try:
             checkpoint = _Snapshot(repository, folder).take()
         except (GitFailed, msgspec.DecodeError):  # the index is only a cache, and may be what is wrong
@@ -96,7 +109,7 @@ class _Snapshot:
         hashing = git.line("rev-parse", "--show-object-format")
         git.run("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}", str(self._folder))
         with open(self._folder / "config", "a", encoding="utf-8") as config:
-            config.write(_CONFIG + "bare=false\n")
+            config.write(_CONFIG)
         write_atomically(self._folder / "info/attributes", [_NO_CONVERSION.encode()], replace=True)
         usual_mode = stat.S_IMODE((self._folder / "HEAD").stat().st_mode) & 0o666
         write_atomically(self._state_path, [msgspec.msgpack.encode(_State(Extras(usual_mode)))], replace=True)
@@ -104,21 +117,25 @@ class _Snapshot:
     def take(self) -> Checkpoint:
         git, private, extras = self._repository.git, self._private, self._state.extras
         (self._folder / "index.lock").unlink(missing_ok=True)  # left by a kill, since we hold our own lock
-        listing = ("ls-files", "-z", "--others", "--exclude-standard")
-        *outputs, head = together(
-            (git, (*listing, "--cached")),
+        hidden = self._hidden_in_home()
+        listing = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude=/{pattern}" for pattern in hidden))
+        tagged, *outputs, head = together(
+            (git, (*listing, "--cached", "-t")),
             (git, (*listing, "--ignored", "--directory")),
             (private, ("ls-files", "-z")),
             (private, ("diff-files", "-z", "--name-only")),
             (git, ("rev-parse", "--revs-only", "HEAD")),
         )
-        wanted, ignored, saved, changed = (set(output.split(b"\0")) - {b""} for output in outputs)
+        ignored, saved, changed = (set(output.split(b"\0")) - {b""} for output in outputs)
+        wanted, extras.absent = self._without_absent(tagged.split(b"\0")[:-1])
         if len(wanted) > MAX_FILES:
             raise SessionImportError(
                 "too_large", f"The working tree has over {MAX_FILES:,} files that git does not ignore."
             )
-        extras.ignored, extras.skipped = _without_folders_in_use(ignored, wanted), {}
-        to_save, to_forget = self._inspect(sorted(wanted & (changed | self._state.fresh.keys()) | (wanted - saved)))
+        extras.ignored = _without_folders_in_use(ignored, wanted)
+        extras.skipped = {os.fsencode(pattern): "untracked settings of the home folder" for pattern in hidden}
+        unseen = {path: ctime for path, ctime in self._state.fresh.items() if path not in changed}
+        to_save, to_forget = self._inspect(sorted(wanted & (changed | unseen.keys()) | (wanted - saved)), unseen)
         to_forget = (saved - wanted) | (to_forget & saved)
         extras.modes = {path: mode for path, mode in sorted(extras.modes.items()) if path in wanted}
 
@@ -133,9 +150,29 @@ class _Snapshot:
             private.line("write-tree"), git.store(msgspec.msgpack.encode(extras)), head.decode().strip() or None
         )
 
-    def _inspect(self, paths: list[bytes]) -> tuple[list[bytes], set[bytes]]:
+    def _hidden_in_home(self) -> list[str]:
+        """If the tree holds the home folder, patterns for where keys and agents' sessions lie. They stay untouched."""
+        home = Path(self._repository.git.variables["HOME"]).resolve()
+        if not home.is_relative_to(self._repository.root):
+            return []
+        parts = home.relative_to(self._repository.root).parts
+        prefix = "".join(re.sub(r"[\\*?\[]", r"\\\g<0>", part) + "/" for part in parts)
+        return [f"{prefix}.*", *(f"{prefix}{name}/" for name in ("Library", "AppData") if (home / name).is_dir())]
+
+    def _without_absent(self, tagged: list[bytes]) -> tuple[set[bytes], list[bytes]]:
+        """From `ls-files -t`: the paths to look at, and the outermost ones that a sparse checkout leaves away."""
+        wanted, absent = {line[2:] for line in tagged}, set()
+        exists = cache(lambda path: os.path.lexists(os.path.join(self._root, path)))
+        for path in (line[2:] for line in tagged if line.startswith(b"S")):
+            places = [*(folder + b"/" for folder in folders_of(path)), path]
+            if missing := next((place for place in places if not exists(place)), None):
+                wanted.discard(path)
+                absent.add(missing)
+        return wanted, sorted(absent)
+
+    def _inspect(self, paths: list[bytes], was_fresh: dict[bytes, int]) -> tuple[list[bytes], set[bytes]]:
         """The files to save, and those whose entry in the index must go first."""
-        extras, was_fresh = self._state.extras, self._state.fresh
+        extras = self._state.extras
         self._state.fresh = {}
         to_save, to_forget = [], set()
         room, recently = MAX_NEW_BYTES, time.time_ns() - 2 * 10**9

@@ -1,7 +1,9 @@
 """Matching the log's events to a session's live turns."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise, product
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -11,6 +13,9 @@ from session_import.transcript import live_turns
 
 #: How far a prompt's event may lie from its entry: if the words are the same, and if the agent rewrote them.
 _SAME_WORDS, _OTHER_WORDS = timedelta(minutes=10), timedelta(seconds=20)
+
+#: An entry's id and time.
+_Key: TypeAlias = tuple[str | None, datetime | None]
 
 
 class TurnRecord(Struct, frozen=True):
@@ -36,13 +41,18 @@ def timeline(session: Session, events: Sequence[Event]) -> list[TurnRecord]:
     keys = {(entry.id, entry.time) for entry in session.entries if entry.time}
     ids = {info.id} | {event.session for event in events if (event.entry, event.entry_time) in keys}
     events = [event for event in events if event.agent == info.agent and event.session in ids]
-    starts = _prompt_events(session, [event for event in events if event.occasion == "prompt"])
-    ends = {(event.entry, event.entry_time): event for event in events if event.occasion == "turn_end"}
-    steering = {starts[entry.id].id for entry in session.entries if entry.midturn and entry.id in starts}
+    prompts = [entry for entry in session.entries if entry.role == "user"]
+    starts = _match_prompts(prompts, [event for event in events if event.occasion == "prompt"])
+    entry_of = {starts[entry.id].id: entry for entry in prompts if entry.id in starts}
+    events = _without_echoes_and_steering(events, entry_of)
+    ends = _turn_ends(events, entry_of)
+    unrecorded = [entry.time for entry in prompts if entry.opens_turn and entry.time and entry.id not in starts]
 
     def next_idle_moment(start: Event) -> Event | None:
+        """None if a turn that left no event lies before it, since its files would be that turn's."""
         later = (event for event in events if event.time > start.time and event.session == start.session)
-        return next((e for e in later if e.occasion in ("prompt", "session_end") and e.id not in steering), None)
+        idle = next((event for event in later if event.occasion in ("prompt", "session_end")), None)
+        return None if idle and any(start.time < time < idle.time for time in unrecorded) else idle
 
     records = []
     for number, turn in enumerate(live_turns(session), 1):
@@ -53,27 +63,60 @@ def timeline(session: Session, events: Sequence[Event]) -> list[TurnRecord]:
     return records
 
 
-def _prompt_events(session: Session, events: list[Event]) -> dict[str, Event]:
+def _match_prompts(prompts: list[Entry], events: list[Event]) -> dict[str, Event]:
     """By entry id, for prompts on every branch, so that one that was rewound does not lend its event to another."""
-    prompts = [entry for entry in session.entries if entry.role == "user"]
-    unused: dict[str | None, list[Event]] = {}
-    for event in events:
-        unused.setdefault(event.prompt_hash, []).append(event)
     matched: dict[str, Event] = {}
+    used: set[str] = set()
 
-    def claim(entry: Entry, candidates: list[Event], reach: timedelta) -> None:
-        if time := entry.time:
-            candidates = sorted(
-                (e for e in candidates if abs(e.time - time) <= reach), key=lambda e: abs(e.time - time)
-            )
-        if candidates:
-            matched[entry.id] = candidates[0]
-            unused[candidates[0].prompt_hash].remove(candidates[0])
+    def claim(pairs: Iterable[tuple[Entry, Event]], reach: timedelta) -> None:
+        near = (pair for pair in pairs if _distance(pair) <= reach)
+        for entry, event in sorted(near, key=_distance):
+            if entry.id not in matched and event.id not in used:
+                matched[entry.id] = event
+                used.add(event.id)
 
-    # Newest first: if recording began midway, it is the early prompts that have no event.
-    for entry in reversed(prompts):
-        claim(entry, unused.get(prompt_hash(entry.text), [])[::-1], _SAME_WORDS)
-    for entry in reversed(prompts):
-        if entry.id not in matched and entry.opens_turn and entry.time:
-            claim(entry, [event for group in unused.values() for event in group], _OTHER_WORDS)
+    # Newest first, for entries with no time: if recording began midway, it is the early ones that have no event.
+    by_hash: dict[str | None, list[Event]] = {}
+    for event in reversed(events):
+        by_hash.setdefault(event.prompt_hash, []).append(event)
+    claim(((p, event) for p in reversed(prompts) for event in by_hash.get(prompt_hash(p.text), ())), _SAME_WORDS)
+    rewritten = [entry for entry in prompts if entry.id not in matched and entry.opens_turn and entry.time]
+    claim(product(rewritten, [event for event in events if event.id not in used]), _OTHER_WORDS)
     return matched
+
+
+def _distance(pair: tuple[Entry, Event]) -> timedelta:
+    entry, event = pair
+    return abs(event.time - (entry.time or event.time))
+
+
+def _without_echoes_and_steering(events: list[Event], entry_of: dict[str, Entry]) -> list[Event]:
+    """Neither begins a turn. An echo is the second event of a prompt whose hook is installed twice."""
+    dropped = {id for id, entry in entry_of.items() if entry.midturn}
+    for pair in pairwise(events):
+        first, second = pair
+        if first.prompt_hash and first.prompt_hash == second.prompt_hash and second.time - first.time < _OTHER_WORDS:
+            dropped |= {event.id for event in pair if event.id not in entry_of}
+    return [event for event in events if event.id not in dropped]
+
+
+def _turn_ends(events: list[Event], entry_of: dict[str, Entry]) -> dict[_Key, Event]:
+    """An event names the transcript's last turn. If the transcript lagged the hook, the last prompt's is right."""
+    ends: dict[_Key, Event] = {}
+    last_prompt: dict[str | None, Entry | None] = {}
+    for event in events:
+        if event.occasion == "prompt":
+            last_prompt[event.session] = entry_of.get(event.id)
+        elif event.occasion == "turn_end":
+            key: _Key = (event.entry, event.entry_time)
+            prompt = last_prompt.get(event.session)
+            if prompt and prompt.opens_turn and _is_missed_by(prompt, event):
+                key = (prompt.id, prompt.time)
+            ends[key] = event
+    return ends
+
+
+def _is_missed_by(prompt: Entry, end: Event) -> bool:
+    if prompt.time and end.entry_time:
+        return end.entry_time < prompt.time <= end.time
+    return end.entry is None

@@ -70,16 +70,17 @@ class Git(Struct, frozen=True):
 
     def _finish(self, process: subprocess.Popen[bytes], words: Sequence[str], stdin: bytes = b"") -> bytes:
         seconds = self.deadline and max(0.001, self.deadline - time.monotonic())
+        command = next(word for word in words if not word.startswith("-") and "=" not in word)
         with process:
             try:
                 output, errors = process.communicate(stdin, seconds)
             except subprocess.TimeoutExpired as error:
                 process.terminate()  # not kill: git then removes its lock files
-                raise SessionImportError("timeout", f"`git {words[0]}` ran past the time limit.") from error
+                raise SessionImportError("timeout", f"`git {command}` ran past the time limit.") from error
         if process.returncode:
             lines = errors.decode(errors="replace").strip().splitlines() or ["no reason given"]
             cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
-            raise GitFailed("git_failed", f"`git {words[0]}` failed: {cause}")
+            raise GitFailed("git_failed", f"`git {command}` failed: {cause}")
         return output
 
 
