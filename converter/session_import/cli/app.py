@@ -1,8 +1,10 @@
 """The command's table of subcommands."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 from session_import.cli import (
     accounts,
@@ -19,35 +21,60 @@ from session_import.cli import (
     usage,
     webhooks,
 )
+from session_import.cli.help import PlainHelp
 from session_import.cli.options import Roots
 from session_import.errors import SessionImportError
 from session_import.version import VERSION
 
 # Words such as -draft are part of a query, and no options.
-_TAKES_WORDS = {"ignore_unknown_options": True}
+_TAKE_WORDS = ("import", "find", "ask")
 
-app = typer.Typer(name="session-import", rich_markup_mode="markdown", pretty_exceptions_enable=False)
-app.command("import", rich_help_panel="Continue a session", context_settings=_TAKES_WORDS)(importing.import_session)
-app.command("open", rich_help_panel="Continue a session")(importing.open_session)
-app.command("find", rich_help_panel="Find and read", context_settings=_TAKES_WORDS)(finding.find)
-app.command("show", rich_help_panel="Find and read")(reading.show)
-app.command("export", rich_help_panel="Find and read")(reading.export)
-for command in (bridging.context, bridging.handoff, bridging.updates, bridging.pick, bridging.pending):
-    app.command(rich_help_panel="Bring a session into a chat")(command)
-app.command("ask", rich_help_panel="Bring a session into a chat", context_settings=_TAKES_WORDS)(asking.ask)
-app.command("install", rich_help_panel="Upkeep")(installing.install)
-app.command("uninstall", rich_help_panel="Upkeep")(installing.uninstall)
-app.command("mcp", rich_help_panel="Upkeep")(bridging.mcp)
-app.add_typer(recording.record, name="record", rich_help_panel="Flight recorder")
-app.command("rewind", rich_help_panel="Flight recorder")(rewinding.rewind)
-app.command("explain", rich_help_panel="Flight recorder")(accounts.explain)
-app.command("review", rich_help_panel="Flight recorder")(reviewing.review)
-app.add_typer(webhooks.webhooks, name="webhooks", rich_help_panel="Flight recorder")
-app.command("usage", rich_help_panel="Flight recorder")(usage.usage)
-app.command("prices", rich_help_panel="Flight recorder")(usage.prices)
-app.command("validate", rich_help_panel="Upkeep")(upkeep.validate)
-app.command("index", rich_help_panel="Upkeep")(upkeep.index)
-app.command("doctor", rich_help_panel="Upkeep")(upkeep.doctor)
+_COMMANDS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
+    "Continue a session": {"import": importing.import_session, "open": importing.open_session},
+    "Find and read": {"find": finding.find, "show": reading.show, "export": reading.export},
+    "Bring a session into a chat": {
+        "context": bridging.context,
+        "handoff": bridging.handoff,
+        "updates": bridging.updates,
+        "pick": bridging.pick,
+        "pending": bridging.pending,
+        "ask": asking.ask,
+    },
+    "Flight recorder": {
+        "record": recording.record,
+        "rewind": rewinding.rewind,
+        "explain": accounts.explain,
+        "review": reviewing.review,
+        "usage": usage.usage,
+        "prices": usage.prices,
+    },
+    "Set-up and upkeep": {
+        "install": installing.install,
+        "uninstall": installing.uninstall,
+        "doctor": upkeep.doctor,
+        "mcp": bridging.mcp,
+        "index": upkeep.index,
+        "validate": upkeep.validate,
+        "webhooks": webhooks.webhooks,
+    },
+}
+
+
+class _InTableOrder(TyperGroup):
+    def list_commands(self, ctx: object) -> list[str]:
+        return [name for commands in _COMMANDS.values() for name in commands]  # typer would put the groups last
+
+
+app = typer.Typer(name="session-import", cls=_InTableOrder, rich_markup_mode="markdown", pretty_exceptions_enable=False)
+for panel, commands in _COMMANDS.items():
+    for name, command in commands.items():
+        if isinstance(command, typer.Typer):
+            for subcommand in command.registered_commands:
+                subcommand.cls = PlainHelp
+            app.add_typer(command, name=name, rich_help_panel=panel)
+        else:
+            settings = {"ignore_unknown_options": name in _TAKE_WORDS}
+            app.command(name, cls=PlainHelp, rich_help_panel=panel, context_settings=settings)(command)
 
 
 @app.callback(invoke_without_command=True)
