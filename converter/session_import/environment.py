@@ -1,6 +1,7 @@
 """The home, variables and folder that everything is looked up from."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
@@ -45,6 +46,26 @@ class Environment(Struct, frozen=True):
         """The folder that a variable names, else `default` under the home."""
         value = self.variables.get(variable)
         return self.path(value) if value else self.home / default
+
+    def app_config(self) -> Path:
+        """Where this system's applications keep their settings. platformdirs would answer for the process's home."""
+        if sys.platform == "darwin":
+            return self.home / "Library/Application Support"
+        if sys.platform == "win32":
+            return self.folder("APPDATA", "AppData/Roaming")
+        return self.folder("XDG_CONFIG_HOME", ".config")
+
+    def app_data(self) -> Path:
+        """Where they keep data that stays on this machine."""
+        if sys.platform == "darwin":
+            return self.app_config()
+        if sys.platform == "win32":
+            return self.folder("LOCALAPPDATA", "AppData/Local")
+        return self.xdg_data()
+
+    def xdg_data(self) -> Path:
+        """The data folder of programs that follow the XDG layout on every system."""
+        return self.folder("XDG_DATA_HOME", ".local/share")
 
     def for_child(self) -> dict[str, str]:
         """The variables for a program that we start."""

@@ -81,7 +81,7 @@ def describe(reading: Reading, turns: int, said: list[Entry]) -> SessionInfo:
         title=_title([reading.title or "", *(entry.text for entry in prompts_first)]),
         cwd=reading.cwd,
         git_branch=reading.git_branch,
-        updated=(said[-1].time if said else None) or _modified(source.path),
+        updated=(said[-1].time if said else None) or reading.updated or _modified(source.path),
         subagent=reading.subagent,
         parent_id=reading.parent_id,
         archived=reading.archived,

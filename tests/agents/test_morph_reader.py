@@ -49,3 +49,8 @@ def test_a_stamp_changes_with_its_own_topic_alone(tmp_path):
     segment(tmp_path, 2, task("a", "One", result="Done"))
     after = list(History(tmp_path).scan(["morph"]))
     assert [old.stamp == new.stamp for old, new in zip(before, after, strict=True)] == [False, True]
+
+
+def test_a_late_event_does_not_hide_the_reply(tmp_path):
+    [session] = check_agent(Morph(), segment(tmp_path, 1, task("a", "One", result="Done"), task("a", "One")))
+    assert said(session) == [("user", "One"), ("assistant", "Done")]

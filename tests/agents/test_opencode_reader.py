@@ -97,7 +97,7 @@ def test_a_recording_gives_what_was_said(home, sample):
     assert all(word in output for word in expected.get("tool_output", []))
     assert "unknown" not in {message.kind for message in messages(session, everything=True)}
     assert (session.problems, session.info.cwd) == ((), "/home/dev/shop")
-    assert session.entries[0].origin.row == f"message/{session.entries[0].id}"
+    assert session.entries[0].origin.row == f"message.data id={session.entries[0].id}"
     light = read_session(history.agents["opencode"], history.resolve(expected["ref"]), full=False)
     assert light.info == session.info
     assert [(e.id, e.text, len(e.blocks)) for e in light.entries] == [

@@ -306,7 +306,7 @@ def test_without_the_program_nothing_is_written_but_a_dry_run_works(home):
     assert history.import_session(path, to="opencode", dry_run=True).dry_run
     with pytest.raises(SessionImportError, match=r"not on your PATH\. Nothing was imported"):
         history.import_session(path, to="opencode")
-    assert home.files() == before
+    assert {file: data for file, data in home.files().items() if file.name != "import.lock"} == before
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 """Every recording of a real agent, against its `expected.json`."""
 
+from pathlib import Path
+
 import pytest
 
 from session_import import messages
 from session_import.loading import read_session
-from support import recordings, said
+from session_import.testing import check_agent
+from support import RECORDED, recordings, said
 
-AGENTS = ["claude", "codex", "pi", "opencode", "copilot", "gemini", "qwen"]
+AGENTS = sorted(path.name for path in RECORDED.iterdir() if path.is_dir())
 TITLES = {
     "claude/rename": "Shipping rules 配送 parsnip",
     "codex/rename": "Checkout plan 決済",
@@ -65,6 +68,21 @@ def test_a_light_reading_has_the_same_entries(home, sample):
         return session.info, session.leaf, entries
 
     assert outline(full=False) == outline(full=True)
+
+
+@every_recording
+def test_the_contract_of_all_agents_is_kept(home, sample):
+    history = home.history()
+    source = history.resolve(home.lay_out(sample)["ref"])
+    agent = history.agents[source.agent]
+    store = next(path for path in agent.stores(history.env) if path.exists() and source in agent.discover(path))
+    assert source.id in [session.info.id for session in check_agent(agent, store)]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "pi", "gemini", "qwen", "copilot", "droid", "kimi"])
+def test_the_bytes_of_a_transcript_are_enough(home, agent):
+    session, _ = read(home, f"{agent}/basic")
+    assert said(home.history().parse(Path(session.info.path).read_bytes(), agent=agent)) == said(session)
 
 
 @pytest.mark.parametrize(("sample", "title"), TITLES.items())

@@ -6,8 +6,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 _LOCK_WAIT_SECONDS = 2
+_MAGIC = b"SQLite format 3\0"
 
 
 @contextmanager
@@ -20,6 +22,25 @@ def read_only(path: str) -> Iterator[sqlite3.Connection]:
         database.text_factory = lambda data: data.decode("utf-8", "replace")
         database.execute("BEGIN")
         yield database
+
+
+def is_database(path: str | Path) -> bool:
+    with open(path, "rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
+def tables_of(database: sqlite3.Connection) -> set[str]:
+    return {row[0] for row in database.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")}
+
+
+def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
+    """A table that is missing has none."""
+    return {row[0] for row in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+
+
+def cells_of(row: sqlite3.Row) -> dict[str, Any]:
+    """A row that holds no binary data, by column. SQLite keeps text that was bound as bytes as a blob."""
+    return {name: cell.decode(errors="replace") if type(cell) is bytes else cell for name, cell in dict(row).items()}
 
 
 def row_name(table: str, column: str, key_column: str, key: object) -> str:

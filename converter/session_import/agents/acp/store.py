@@ -7,10 +7,8 @@ from typing import Any
 import msgspec
 
 from session_import.agents.kit.agent import Source
-from session_import.errors import reason
+from session_import.agents.kit.recordings import find_recorded
 from session_import.model import Problem
-from session_import.stores.files import find_files
-from session_import.stores.jsonl import open_bytes, read_records
 
 
 class _Addressed(msgspec.Struct, rename="camel", gc=False):
@@ -23,18 +21,7 @@ _ADDRESSED = msgspec.json.Decoder(_Addressed)
 
 
 def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:
-    for found in find_files(store, (".jsonl", ".ndjson")):
-        if isinstance(found, Problem):
-            yield found
-            continue
-        try:
-            ids = dict.fromkeys(_session_ids(found.path))
-        except OSError as error:
-            yield Problem("unreadable_session", f"cannot read the file: {reason(error)}", found.path)
-            continue
-        yield from (Source(agent, session_id, found.path, found.stamp) for session_id in ids)
-        if not ids:
-            yield Problem("unknown_format", "no message in this file names an ACP session", found.path)
+    return find_recorded(agent, store, _ADDRESSED, _session_ids)
 
 
 def is_own(records: list[dict[str, Any]]) -> bool:
@@ -48,9 +35,5 @@ def is_own(records: list[dict[str, Any]]) -> bool:
     return False
 
 
-def _session_ids(path: str) -> Iterator[str]:
-    with open_bytes(path) as file:
-        for line, _ in read_records(file, _ADDRESSED, path=path, report=lambda problem: None):
-            for part in (line, line.params, line.result):
-                if isinstance(part, _Addressed) and part.session_id:
-                    yield part.session_id
+def _session_ids(line: _Addressed) -> list[str | None]:
+    return [part.session_id for part in (line, line.params, line.result) if isinstance(part, _Addressed)]

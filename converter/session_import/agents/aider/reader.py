@@ -28,12 +28,13 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
         raise ValueError("it is no longer in the file")
     reading.cwd = os.path.dirname(source.path)
     reading.digest(section.body)
-    # The only time there is. Without it, all of a file's sessions would be as new as its last.
-    time = _local_time(section.started)
+    # The start is the only time there is. Without it, all of a file's sessions would be as new as its last.
+    reading.updated = _local_time(section.started)
     chain, model = Chain(), None
     passages = list(passages_of(section.body))
     for number, passage in enumerate(passages):
         origin = Origin(section.start + passage.start, section.start + passage.end)
+        time = None if number else reading.updated
         if passage.writer == "aider":
             usage = _usage(passage.text)
             blocks: tuple[Block, ...] = (Injected("output", passage.text),)

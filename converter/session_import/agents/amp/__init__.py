@@ -26,7 +26,7 @@ class Amp(Agent):
     file_name = "thread.json"
 
     def stores(self, env: Environment) -> list[Path]:
-        return [env.folder("XDG_DATA_HOME", ".local/share") / "amp/threads"]
+        return [env.xdg_data() / "amp/threads"]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
         from session_import.agents.amp.store import find_threads

@@ -1,9 +1,7 @@
 """Reading a thread. Its messages are a plain list: an edit or a restore cuts the rest off."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -13,6 +11,7 @@ from session_import.agents.kit.anthropic import Part, output_of, reply_blocks
 from session_import.agents.kit.blocks import typed, user_role
 from session_import.agents.kit.chain import Chain
 from session_import.agents.kit.reading import Reading, moment
+from session_import.agents.kit.uris import path_of
 from session_import.model import Block, Entry, Image, Injected, Summary, ToolResult, Unknown, Usage
 
 
@@ -78,9 +77,7 @@ def _describe(reading: Reading, thread: _Thread) -> None:
     reading.title, reading.archived = thread.title, bool(thread.archived)
     match thread.env:
         case {"initial": {"trees": [{"uri": str(uri)} as tree, *_]}} if uri.startswith("file:"):
-            address = urlsplit(uri)
-            path = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(address.path))
-            reading.cwd = f"//{address.netloc}{path}" if address.netloc else path
+            reading.cwd = path_of(uri)
             match tree:
                 case {"repository": {"ref": str(ref)}} if ref.startswith("refs/heads/"):
                     reading.git_branch = ref.removeprefix("refs/heads/")

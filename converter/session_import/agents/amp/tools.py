@@ -1,14 +1,12 @@
 """Amp's own tools, and what their runs leave."""
 
-import re
 from typing import Any
 
 import msgspec
 
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, ToolResult, WriteFile
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _FAILED = ("error", "cancelled", "rejected-by-user")
 
 
@@ -19,8 +17,8 @@ class _Tools(Toolset):
                 return Shell(command)
             case "Read" | "read_file", {"path": str(path), "read_range": [int(first), int(last)]} if last >= first:
                 return ReadFile(path, first, last - first + 1)
-            case "apply_patch", {"patchText": str(patch)} if paths := _PATCHED_FILE.findall(patch):
-                return ChangeFiles(tuple(paths))
+            case "apply_patch", {"patchText": str(patch)} if paths := patched_paths(patch):
+                return ChangeFiles(paths)
         return super().action_of(name, arguments)
 
 

@@ -1,12 +1,10 @@
 """A conversation's database. The field numbers were inferred from real files."""
 
-import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import TypeVar
-from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
@@ -14,8 +12,9 @@ from session_import.agents.antigravity.protobuf import Message
 from session_import.agents.antigravity.tools import tool_call
 from session_import.agents.kit.blocks import call_input, typed, user_role
 from session_import.agents.kit.reading import Reading, moment
+from session_import.agents.kit.uris import path_of
 from session_import.model import Block, Injected, Origin, Reasoning, Role, Text, Unknown, Usage
-from session_import.stores.sqlite import read_only, row_name
+from session_import.stores.sqlite import read_only, row_name, tables_of
 
 T = TypeVar("T")
 
@@ -63,7 +62,7 @@ def stored_steps(reading: Reading, path: str) -> Iterator[StoredStep]:
 
 def _side_table(database: sqlite3.Connection, table: str, fact_of: Callable[[Message], T]) -> Iterator[T]:
     """A fact from each row that can be read. Not every version has these tables."""
-    if database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
+    if table in tables_of(database):
         for (data,) in database.execute(f"SELECT CAST(data AS BLOB) FROM {table}"):
             with suppress(ValueError):
                 yield fact_of(Message(data or b""))
@@ -103,6 +102,4 @@ def _usage(tokens: Message) -> Usage | None:
 
 def folder_of(workspace: str) -> str | None:
     """From a path or a `file:` URI."""
-    if not workspace.startswith("file:"):
-        return workspace or None
-    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(workspace).path))
+    return path_of(workspace) if workspace.startswith("file:") else workspace or None

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-_VARINT, _BYTES = 0, 2
-_FIXED_SIZES = {1: 8, 5: 4}
+from session_import.agents.kit.protobuf import wire_fields
 
 
 class Message:
@@ -12,22 +11,11 @@ class Message:
     def __init__(self, data: bytes) -> None:
         self._numbers: dict[int, int] = {}
         self._chunks: defaultdict[int, list[bytes]] = defaultdict(list)
-        position = 0
-        while position < len(data):
-            key, position = _varint(data, position)
-            field, wire_type = divmod(key, 8)
-            if wire_type == _VARINT:
-                self._numbers[field], position = _varint(data, position)
-            elif wire_type == _BYTES:
-                size, start = _varint(data, position)
-                position = start + size
-                self._chunks[field].append(data[start:position])
-            elif wire_type in _FIXED_SIZES:
-                position += _FIXED_SIZES[wire_type]
+        for field, value in wire_fields(data):
+            if isinstance(value, int):
+                self._numbers[field] = value
             else:
-                raise ValueError("it is not protobuf")
-        if position > len(data):
-            raise ValueError("it breaks off inside a field")
+                self._chunks[field].append(value)
 
     def has(self, field: int) -> bool:
         return field in self._chunks
@@ -46,12 +34,3 @@ class Message:
 
     def _first(self, field: int) -> bytes:
         return self._chunks.get(field, [b""])[0]
-
-
-def _varint(data: bytes, start: int) -> tuple[int, int]:
-    value = 0
-    for count, byte in enumerate(data[start : start + 10]):
-        value |= (byte & 0x7F) << 7 * count
-        if byte < 0x80:
-            return value, start + count + 1
-    raise ValueError("it breaks off inside a number")

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from session_import.agents.claude.store import config_folder
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
-from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 from session_import.stores.files import File, find_files
 
@@ -26,6 +25,9 @@ class Claude(Agent):
     label = "Claude Code"
     marker = "✻"
     colour = "#d97757"
+    store_variables = ("CLAUDE_CONFIG_DIR",)
+    reads = "reasoning, images, tools, usage, rewinds, compactions, subagents"
+    checked = "the real program"
     session_variable = "CLAUDE_CODE_SESSION_ID"
     verified_version = "2.1.358"
 
@@ -66,9 +68,5 @@ class Claude(Agent):
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.subagent:
-            parent = f"Open its parent, {self.name}:{session.parent_id}, or make" if session.parent_id else "Make"
-            raise SessionImportError(
-                "cannot_open",
-                f"{self.label} cannot resume a subagent. {parent} it a session: session-import import {session.ref}",
-            )
+            raise self.cannot_resume(session)
         return ["claude", "--resume", session.id]

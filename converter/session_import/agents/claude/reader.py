@@ -1,6 +1,7 @@
 """Reading a Claude Code transcript."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec import UNSET
@@ -22,6 +23,7 @@ from session_import.agents.claude.tree import Tree
 from session_import.agents.kit.anthropic import Part, image_of, parts_of, reply_blocks, usage_of
 from session_import.agents.kit.blocks import user_role
 from session_import.agents.kit.reading import Reading, moment
+from session_import.agents.kit.salvage import parents_first
 from session_import.model import Block, Entry, Injected, Origin, Role, Text, ToolCall, ToolResult, Unknown
 from session_import.stores.decoding import read_json
 from session_import.transforms.note import read_note
@@ -66,7 +68,9 @@ class Reader:
 
     def _all_entries(self) -> Iterator[Entry]:
         reading, tree, known = self._reading, self._tree, self._tree.uuids
-        for number, (record, origin) in enumerate(reading.records(RECORD)):
+        is_subagents_own = False
+        records = parents_first(reading.records(RECORD), attrgetter("uuid", "parent_uuid"))
+        for number, (record, origin) in enumerate(records):
             uuid = record.uuid
             if not uuid:
                 if not self._take_fact(record):
@@ -78,6 +82,7 @@ class Reader:
                 reading.cwd = record.cwd
             if tree.newest is None:
                 reading.parent_id = record.session_id if record.is_sidechain else None
+                is_subagents_own = bool(record.is_sidechain) and reading.source.id.startswith("agent-")
             reading.git_branch = record.git_branch or reading.git_branch
             parent = record.parent_uuid
             if parent not in known or record.subtype:
@@ -88,7 +93,7 @@ class Reader:
                 yield from self._user_record(uuid, parent, record, parts_of(record.message.content), origin)
             else:
                 yield self._other(uuid, parent, record, origin)
-            if not record.is_sidechain:
+            if not (record.is_sidechain or is_subagents_own):
                 self._newest_in_main = tree.newest
 
     def _take_fact(self, record: Record) -> bool:
@@ -107,11 +112,12 @@ class Reader:
         tree, parent = self._tree, record.parent_uuid
         if record.subtype == "compact_boundary":
             return self._end_before_compaction(record)
-        if not parent or parent in tree:
-            return parent or None
-        if tree.newest:
-            self._reading.report("broken_link", f"the parent of record {record.uuid} is missing; used the one before")
-        return tree.newest
+        if parent and parent in tree:
+            return parent
+        # A reply or result starts nothing anew, but for that of a subagent in its parent's file.
+        if not parent and (not _answers_something(record) or (record.is_sidechain and self._newest_in_main)):
+            return None
+        return self._reading.stand_in_parent(record.uuid or "", tree.newest)
 
     def _end_before_compaction(self, boundary: Record) -> str | None:
         """What a compaction preserved or summarised is live, although no stored link may reach it."""
@@ -281,3 +287,8 @@ def _as_answered(entry: Entry) -> Entry:
         case (*before, Injected(user_text.SHELL_OUTPUT, text)):
             return replace(entry, role="tool", blocks=(*before, ToolResult("", text)))
     return entry
+
+
+def _answers_something(record: Record) -> bool:
+    parts = parts_of(record.message.content) if isinstance(record.message, Message) else ()
+    return record.type == "assistant" or any(part.type == "tool_result" for part in parts)

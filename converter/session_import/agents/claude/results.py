@@ -10,10 +10,8 @@ from session_import.agents.claude.records import Record
 from session_import.agents.kit.anthropic import Part, output_of
 from session_import.agents.kit.blocks import answered
 from session_import.agents.kit.reading import Reading
-from session_import.errors import reason
 from session_import.model import ToolResult
 from session_import.stores.decoding import UNDECODABLE, decode
-from session_import.stores.jsonl import MAX_LINE_BYTES
 
 QUESTION_TOOL = "AskUserQuestion"
 
@@ -74,15 +72,7 @@ def _whole_output(name: str, reading: Reading) -> str | None:
     session_folder = next(
         (p.parent for p in transcript.parents[:3] if p.name == "subagents"), transcript.with_suffix("")
     )
-    path = session_folder / "tool-results" / name
-    try:
-        if path.stat().st_size <= MAX_LINE_BYTES:
-            return path.read_text(encoding="utf-8-sig", errors="replace")
-        cause = f"it is over {MAX_LINE_BYTES >> 20} MiB"
-    except (OSError, ValueError) as error:
-        cause = reason(error)
-    reading.report("missing_file", f"only the preview of a tool's output is left: {cause}", str(path))
-    return None
+    return reading.whole_output(session_folder / "tool-results" / name)
 
 
 def _without_reminders(text: str) -> str:

@@ -34,7 +34,7 @@ class Cline(Agent):
             own = env.path(data) / "sessions"
         else:
             own = env.folder("CLINE_DIR", ".cline") / "data/sessions"
-        config = _app_config(env)
+        config = env.app_config()
         return [own, *(config / f"{editor}/User/globalStorage/saoudrizwan.claude-dev/tasks" for editor in _EDITORS)]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
@@ -51,13 +51,3 @@ class Cline(Agent):
         from session_import.agents.cline.store import is_session_file
 
         return is_session_file(path)
-
-
-def _app_config(env: Environment) -> Path:
-    import sys
-
-    if sys.platform == "darwin":
-        return env.home / "Library/Application Support"
-    if sys.platform == "win32":
-        return env.folder("APPDATA", "AppData/Roaming")
-    return env.folder("XDG_CONFIG_HOME", ".config")

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from session_import.agents.kit.anthropic import Part, output_of
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import (
     Action,
     Block,
@@ -35,7 +35,6 @@ SPEAKING_TOOLS = {
 }
 QUESTION_TOOLS = ("ask_question", "ask_followup_question")
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _EXITED = re.compile(r"\[Command exited with code (-?\d+)\]\n*")
 _ANY = msgspec.json.Decoder()
 
@@ -51,8 +50,8 @@ class _Tools(Toolset):
                 return ReadFile(path)
             case "editor", {"path": str(path), "old_text": str(old), "new_text": str(new)} if old:
                 return EditFile(path, old, new)
-            case "apply_patch", str(patch) | {"input": str(patch)} if paths := _PATCHED_FILE.findall(patch):
-                return ChangeFiles(tuple(paths))
+            case "apply_patch", str(patch) | {"input": str(patch)} if paths := patched_paths(patch):
+                return ChangeFiles(paths)
         return super().action_of(name, arguments)
 
 

@@ -24,6 +24,10 @@ class Codex(Agent):
     label = "Codex"
     marker = "◆"
     colour = "#10a37f"
+    store_variables = ("CODEX_HOME",)
+    reads = "reasoning, images, tools, usage, rollbacks, forks, compactions, subagents, archives"
+    checked = "the real program"
+    file_name = "rollout.jsonl"
     session_variable = "CODEX_THREAD_ID"
     session_meta_key = "threadId"
     verified_version = "0.177.3"

@@ -57,6 +57,7 @@ class Reader:
         self._questions: dict[str, ToolCall] = {}
         self._script: tuple[ToolCall, list[ToolResult]] | None = None
         self._last_tokens = b""
+        self._turn_id = ""
 
     def entries(self) -> Iterator[Entry]:
         reading, ready = self._reading, self._ready
@@ -253,6 +254,7 @@ class Reader:
     def _task_started(self, payload: Payload) -> None:
         self._settle()
         self._in_task, self._task_has_prompt = True, False
+        self._turn_id = payload.turn_id or ""
 
     def _task_ended(self, payload: Payload) -> None:
         self._settle()
@@ -274,8 +276,9 @@ class Reader:
         self._last_tokens = bytes(payload.info)
         last, total = info.last_token_usage, info.total_token_usage or info.last_token_usage
         fresh = max(0, last.input_tokens - last.cached_input_tokens - last.cache_write_input_tokens)
-        # A fork repeats its parent's counts, running totals included, which makes those an id.
-        response_id = f"{total.input_tokens}+{total.output_tokens}:{last.input_tokens}+{last.output_tokens}"
+        # A fork repeats its parent's turn ids and counts, which makes those an id. A subagent has turns of its own.
+        counts = f"{total.input_tokens}+{total.output_tokens}:{last.input_tokens}+{last.output_tokens}"
+        response_id = f"{self._turn_id}:{counts}"
         usage = Usage(fresh, last.output_tokens, last.cached_input_tokens, last.cache_write_input_tokens, response_id)
         entry = self._ready[-1]
         if before := entry.usage:  # a response that left no entry of its own

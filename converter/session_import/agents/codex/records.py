@@ -55,6 +55,7 @@ class Payload(Struct, gc=False):
     item: Item | None = None
     info: Raw = Raw()
     num_turns: int | None = None
+    turn_id: str | None = None
     model: str | None = None
     cwd: str | None = None
     labels: Labels | None = msgspec.field(default=None, name="internal_chat_message_metadata_passthrough")

@@ -8,13 +8,13 @@ import msgspec
 
 from session_import.agents.codex.records import ImportedResult, Item, Part, Payload
 from session_import.agents.kit.blocks import answered, call_input, image_from_url
+from session_import.agents.kit.tools import patched_paths
 from session_import.model import Action, ChangeFiles, Shell, ToolCall, ToolResult, WriteFile
 from session_import.stores.decoding import UNDECODABLE, decode
 
 QUESTION_TOOL = "request_user_input"
 
 _SHELL_TOOLS = {"exec_command": "cmd", "shell_command": "command", "shell": "command", "local_shell_call": "command"}
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _FRAME_LINE = (
     r"Chunk ID: .*|Wall time.*|Original token count: .*|Total output lines: .*|Script completed"
     r"|(?P<failed>Script failed)|(?:Exit code: |Process exited with code )(?P<exit_code>-?\d{1,10})"
@@ -73,9 +73,9 @@ def _command_line(command: list[Any] | str) -> str:
 
 
 def _patch_action(patch: str) -> Action | None:
-    paths = tuple(_PATCHED_FILE.findall(patch))
+    paths = patched_paths(patch)
     lines = patch.strip().split("\n")
-    if len(paths) == 1 and lines[1:2] == [f"*** Add File: {paths[0]}"]:
+    if len(paths) == 1 and lines[1:2] == [f"*** Add File: {paths[0]}"] and "\n*** Update File: " not in patch:
         return WriteFile(paths[0], "".join(line[1:] + "\n" for line in lines[2:] if line.startswith("+")))
     return ChangeFiles(paths) if paths else None
 

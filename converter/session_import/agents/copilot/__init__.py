@@ -24,6 +24,10 @@ class Copilot(Agent):
     label = "Copilot CLI"
     marker = "◉"
     colour = "#e06c9f"
+    store_variables = ("COPILOT_HOME",)
+    reads = "reasoning, images, tools, usage, rewinds, compactions"
+    checked = "the real program"
+    file_name = "events.jsonl"
     session_variable = "COPILOT_AGENT_SESSION_ID"
     verified_version = _VERSION
 

@@ -1,9 +1,8 @@
 """Copilot's own tools."""
 
-import re
 from typing import Any
 
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, WriteFile
 
 QUESTION_TOOL = "ask_user"
@@ -17,7 +16,6 @@ _TOOLS = Toolset(
     changes=dict.fromkeys(("create", "edit", "insert"), "path"),
 )
 _TO_THE_END = -1
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 
 
 def action_of(name: str, arguments: dict[str, Any] | str) -> Action | None:
@@ -27,7 +25,7 @@ def action_of(name: str, arguments: dict[str, Any] | str) -> Action | None:
         case "view", {"path": str(path), "view_range": [int(first), int(last)]}:
             return ReadFile(path, first, last - first + 1 if last >= first else None)
         case "apply_patch", str(patch) | {"input": str(patch)} | {"patch": str(patch)}:
-            paths = tuple(_PATCHED_FILE.findall(patch))
+            paths = patched_paths(patch)
             return ChangeFiles(paths) if paths else None
     return _TOOLS.action_of(name, arguments)
 

@@ -29,9 +29,9 @@ class Crush(Agent):
         if chosen := env.variables.get("CRUSH_GLOBAL_DATA"):
             data = env.path(chosen)
         elif sys.platform == "win32" and not env.variables.get("XDG_DATA_HOME"):
-            data = env.folder("LOCALAPPDATA", "AppData/Local") / "crush"
+            data = env.app_data() / "crush"
         else:
-            data = env.folder("XDG_DATA_HOME", ".local/share") / "crush"
+            data = env.xdg_data() / "crush"
         # Early versions keep no list of projects, so the current one is looked at too.
         return [data / "projects.json", env.cwd / ".crush/crush.db"]
 

@@ -51,25 +51,25 @@ def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:
             yield Problem("unreadable_store", "this is no list of Crush projects", file.path)
     for path, folder in projects.items():
         try:
-            yield from _in_database(agent, path, folder)
+            yield from _in_database(agent, path, folder or _project_around(path))
         except (sqlite3.Error, OSError) as error:
             yield Problem("unreadable_store", f"cannot read this Crush database: {reason(error)}", path)
 
 
-def _in_database(agent: str, path: str, project: str) -> list[Source]:
+def _in_database(agent: str, path: str, cwd: str | None) -> list[Source]:
     with read_only(path) as database:
         growth = {session_id: facts for session_id, *facts in database.execute(_GROWTH)}
         rows = database.execute("SELECT id, * FROM sessions WHERE id NOT LIKE 'title-%'").fetchall()
     return [
-        Source(agent, str(row[0]), path, f"{zlib.crc32(repr((row, growth.get(row[0]))).encode()):08x} {project}")
+        Source(agent, str(row[0]), path, f"{zlib.crc32(repr((row, growth.get(row[0]), cwd)).encode()):08x}", cwd=cwd)
         for row in rows
     ]
 
 
-def project_of(source: Source) -> str | None:
-    """The database names no folder. The list's is part of the stamp; otherwise `.crush` lies in the project."""
-    data = Path(source.path).parent
-    return source.stamp.partition(" ")[2] or (str(data.parent) if data.name == _DATA_FOLDER else None)
+def _project_around(database: str) -> str | None:
+    """A database names no folder, but `.crush` lies in the project."""
+    data = Path(database).parent
+    return str(data.parent) if data.name == _DATA_FOLDER else None
 
 
 def is_own_file(path: Path, records: list[dict[str, Any]]) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from session_import.agents.crush import parts
-from session_import.agents.crush.discovery import project_of
 from session_import.agents.kit.blocks import user_role
 from session_import.agents.kit.chain import Chain
 from session_import.agents.kit.reading import Reading, moment
@@ -24,7 +23,7 @@ from session_import.model import (
     ToolResult,
     Unknown,
 )
-from session_import.stores.sqlite import read_only, row_name
+from session_import.stores.sqlite import cells_of, read_only, row_name
 
 
 class _Part(msgspec.Struct, gc=False):
@@ -53,15 +52,14 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
         found = database.execute("SELECT * FROM sessions WHERE id = ?", (source.id,)).fetchone()
         if found is None:
             raise ValueError("it is no longer in the database")
-        session = dict(found)
+        session = cells_of(found)
         reading.title = None if session.get("title") in _PLACEHOLDER_TITLES else session.get("title")
-        reading.cwd = project_of(source)
         reading.parent_id = session.get("parent_session_id") or None
         reading.subagent = bool(reading.parent_id) or "$$" in source.id
         reading.digest(repr(reading.title).encode())
         reader = _Reader(reading, session.get("summary_message_id"))
         for row in database.execute(_MESSAGES, (source.id,)):
-            yield from reader.entries(dict(row))
+            yield from reader.entries(cells_of(row))
 
 
 class _Reader:
@@ -73,8 +71,8 @@ class _Reader:
         self._is_working = False
 
     def entries(self, row: dict[str, Any]) -> Iterator[Entry]:
-        stored = row["parts"] or "[]"
-        self._reading.digest(stored.encode() if isinstance(stored, str) else stored)
+        stored = str(row["parts"] or "[]")
+        self._reading.digest(stored.encode())
         if row["role"] == "assistant":
             self._is_working = False
         blocks = [

@@ -27,7 +27,7 @@ class Cursor(Agent):
 
     def stores(self, env: Environment) -> list[Path]:
         chats = env.folder("XDG_CONFIG_HOME", ".config") / "cursor/chats"
-        return [env.folder("CURSOR_CONFIG_DIR", ".cursor"), chats, _app_config(env) / "Cursor/User"]
+        return [env.folder("CURSOR_CONFIG_DIR", ".cursor"), chats, env.app_config() / "Cursor/User"]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
         from session_import.agents.cursor.store import find_sessions
@@ -48,13 +48,3 @@ class Cursor(Agent):
         from session_import.agents.cursor.integration import CursorIntegration
 
         return CursorIntegration()
-
-
-def _app_config(env: Environment) -> Path:
-    import sys
-
-    if sys.platform == "darwin":
-        return env.home / "Library/Application Support"
-    if sys.platform == "win32":
-        return env.folder("APPDATA", "AppData/Roaming")
-    return env.folder("XDG_CONFIG_HOME", ".config")

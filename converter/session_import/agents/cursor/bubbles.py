@@ -56,6 +56,7 @@ def read_composer(reading: Reading, database: sqlite3.Connection, tables: set[st
     composer, data, origin = load_composer(database, tables, reading.source)
     reading.digest(data)
     reading.title, reading.archived = composer.name or composer.chat_title, bool(composer.is_archived)
+    reading.updated = moment(composer.last_updated_at or composer.created_at)
     reading.cwd = _text_at(composer.workspace_identifier, "uri", "fsPath")
     reading.parent_id = _text_at(composer.subagent_info, "parentComposerId")
     reading.subagent = reading.parent_id is not None

@@ -41,6 +41,8 @@ class Composer(Struct, rename="camel"):
     subagent_info: Any = None
     latest_conversation_summary: Any = None
     is_archived: bool | None = None
+    created_at: Any = None
+    last_updated_at: Any = None
 
     @property
     def holds_bubbles(self) -> bool:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
+from session_import.agents.kit.uris import path_of
 from session_import.stores.decoding import read_json
 from session_import.stores.files import stamp_of
 from session_import.stores.sqlite import read_only
@@ -43,12 +43,6 @@ def workspace_folder(database: Path, composer_id: str) -> str | None:
     owner = next(listing, None) if database.parent.name == "globalStorage" else database
     uri = text_in(owner.with_name("workspace.json"), "folder") if owner else None
     return path_of(uri) if uri else None
-
-
-def path_of(uri: str) -> str:
-    address = urlsplit(uri)
-    path = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(address.path))
-    return f"//{address.netloc}{path}" if address.scheme == "file" and address.netloc else path
 
 
 @lru_cache(maxsize=4096)

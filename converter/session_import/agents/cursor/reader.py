@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from session_import.agents.cursor.bubbles import read_composer
 from session_import.agents.cursor.chat_store import read_chat
-from session_import.agents.cursor.store import is_database, tables_of
 from session_import.agents.cursor.transcripts import read_transcript
 from session_import.agents.kit.reading import Reading
 from session_import.model import Entry
-from session_import.stores.sqlite import read_only
+from session_import.stores.sqlite import is_database, read_only, tables_of
 
 
 def read_entries(reading: Reading) -> Iterator[Entry]:

@@ -10,11 +10,11 @@ from session_import.agents.kit.agent import Source
 from session_import.errors import reason
 from session_import.model import Problem
 from session_import.stores.files import File, find_files, stamp_of
+from session_import.stores.sqlite import is_database, tables_of
 
 TRANSCRIPTS = "agent-transcripts"
 CHAT_STORE = "store.db"
 
-_SQLITE = b"SQLite format 3\0"
 _CHAT_FOLDERS = ("chats", "acp-sessions")
 
 
@@ -37,15 +37,6 @@ def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:
         elif suffix != ".txt" or file.path == str(store) or (name not in ids and is_text_transcript(file.path)):
             titled_by = (chats[name], chats[name] + "-wal") if name in chats else ()
             yield Source(agent, name, file.path, f"{file.stamp} {stamp_of(*titled_by)}")
-
-
-def is_database(path: str) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(_SQLITE)) == _SQLITE
-
-
-def tables_of(database: sqlite3.Connection) -> set[str]:
-    return {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
 def is_text_transcript(path: str) -> bool:

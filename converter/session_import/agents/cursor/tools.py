@@ -1,15 +1,13 @@
 """The tools of Cursor's CLI and editor, under the names of several versions."""
 
-import re
 from typing import Any
 
 import msgspec
 
 from session_import.agents.kit.blocks import call_input
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, ToolCall, WriteFile
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _PATH_NAMES = ("path", "file_path", "target_file", "targetFile", "relativeWorkspacePath")
 _SHELLS = ("Shell", "run_terminal_cmd", "run_terminal_command", "run_terminal_command_v2")
 _READERS = ("Read", "ReadFile", "read_file", "read_file_v2")
@@ -39,8 +37,8 @@ def as_text(value: object) -> str:
 
 def _action(name: str, arguments: dict[str, Any] | str) -> Action | None:
     match name, arguments:
-        case "apply_patch" | "ApplyPatch", str(patch) | {"patch": str(patch)} if paths := _PATCHED_FILE.findall(patch):
-            return ChangeFiles(tuple(paths))
+        case "apply_patch" | "ApplyPatch", str(patch) | {"patch": str(patch)} if paths := patched_paths(patch):
+            return ChangeFiles(paths)
     if isinstance(arguments, str):
         return None
     path = next((arguments[key] for key in _PATH_NAMES if key in arguments), None)

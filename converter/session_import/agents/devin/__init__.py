@@ -27,11 +27,9 @@ class Devin(Agent):
     file_name = "transcript.json"
 
     def stores(self, env: Environment) -> list[Path]:
-        folders = [env.folder("XDG_DATA_HOME", ".local/share")]
-        if sys.platform == "darwin":
-            folders.append(env.home / "Library/Application Support")
-        elif sys.platform == "win32":
-            folders.append(env.folder("APPDATA", "AppData/Roaming"))
+        folders = [env.xdg_data()]
+        if sys.platform in ("darwin", "win32"):
+            folders.append(env.app_config())
         return [folder / "devin/cli" for folder in folders]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:

@@ -17,7 +17,7 @@ from session_import.agents.kit.reading import Reading, moment
 from session_import.errors import reason
 from session_import.model import Block, Entry, Image, Origin, Role, Unknown
 from session_import.stores.decoding import UNDECODABLE
-from session_import.stores.sqlite import read_only, row_name
+from session_import.stores.sqlite import cells_of, read_only, row_name
 
 _NODES = """SELECT rowid, node_id, parent_node_id, CAST(chat_message AS BLOB), created_at
     FROM message_nodes WHERE session_id = ? ORDER BY node_id"""
@@ -46,7 +46,8 @@ def _from_database(reading: Reading) -> Iterator[Entry]:
     has_usage = False
     with read_only(source.path) as database:
         database.row_factory = sqlite3.Row
-        session = dict(database.execute("SELECT * FROM sessions WHERE id = ?", (source.id,)).fetchone() or {})
+        found = database.execute("SELECT * FROM sessions WHERE id = ?", (source.id,)).fetchone()
+        session = cells_of(found) if found else {}
         reading.title, reading.cwd = session.get("title"), session.get("working_directory") or None
         reading.archived = bool(session.get("hidden"))
         reading.digest(repr([reading.title, reading.cwd, session.get("main_chain_id")]).encode())
@@ -60,8 +61,10 @@ def _from_database(reading: Reading) -> Iterator[Entry]:
             model = (metadata.generation_model or session.get("model") or None) if role == "assistant" else None
             usage = usage_of(metadata.metrics, metadata.request_id)
             has_usage = has_usage or usage is not None
-            ids.append(str(node))
             parent_id = None if parent is None else str(parent)
+            if parent_id is None and role in ("assistant", "tool"):
+                parent_id = reading.stand_in_parent(str(node), ids[-1] if ids else None)
+            ids.append(str(node))
             yield Entry(ids[-1], parent_id, role, blocks, moment(created), origin, model=model, usage=usage)
 
     leaf = str(session.get("main_chain_id"))

@@ -12,7 +12,7 @@ from session_import.errors import reason
 from session_import.model import Problem
 from session_import.stores.decoding import read_json
 from session_import.stores.files import File, find_files, stamp_of
-from session_import.stores.sqlite import read_only
+from session_import.stores.sqlite import columns_of, read_only
 
 DATABASES = (".db", ".sqlite")
 _CREDENTIAL_NAMES = ("auth", "credential", "token", "secret", "config", "key")
@@ -65,7 +65,7 @@ def _in_database(agent: str, path: str) -> list[Source]:
     with read_only(path) as database:
         counts = database.execute("SELECT session_id, count(*), max(node_id) FROM message_nodes GROUP BY session_id")
         nodes = {row[0]: row[1:] for row in counts}
-        present = {row[1] for row in database.execute("PRAGMA table_info(sessions)")}
+        present = columns_of(database, "sessions")
         stamped = sorted(present & {"title", "working_directory", "last_activity_at", "main_chain_id", "hidden"})
         rows = database.execute(f"SELECT {', '.join(['id', *stamped])} FROM sessions").fetchall()
     return [
@@ -78,7 +78,7 @@ def _in_database(agent: str, path: str) -> list[Source]:
 def is_own(path: Path, records: list[dict[str, Any]]) -> bool:
     if path.name.endswith(DATABASES):
         with read_only(str(path)) as database:
-            return any(row[1] == "chat_message" for row in database.execute("PRAGMA table_info(message_nodes)"))
+            return "chat_message" in columns_of(database, "message_nodes")
     # Other agents write this interchange format too.
     header = read_json(str(path), _Header) if path.suffix == ".json" else None
     if header is None or header.steps is None:

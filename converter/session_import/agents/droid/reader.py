@@ -17,6 +17,7 @@ from session_import.agents.kit.anthropic import Part, image_of, parts_of, reply_
 from session_import.agents.kit.blocks import user_role
 from session_import.agents.kit.chain import Chain
 from session_import.agents.kit.reading import Reading, moment
+from session_import.agents.kit.salvage import parents_first
 from session_import.model import Block, Entry, Injected, Origin, Reasoning, Summary, Text, Unknown
 from session_import.stores.decoding import UNDECODABLE
 
@@ -35,6 +36,10 @@ class _Head(Struct, rename="camel"):
     timestamp: Any = None
     message: _Message | str | None = None
 
+    @property
+    def link(self) -> tuple[str | None, str | None]:
+        return str(self.id) if self.id else None, str(self.parent_id) if self.parent_id else None
+
 
 _RAW = msgspec.json.Decoder(Raw)
 _HEAD = msgspec.json.Decoder(_Head)
@@ -45,16 +50,22 @@ _NO_TITLES = ("New Session", "Start new chat")
 
 def read_entries(reading: Reading) -> Iterator[Entry]:
     reader = _Reader(reading)
-    for data, origin in reading.records(_RAW):
-        # Lines differ too much for one shape: messages are decoded into structs, the rest as plain objects.
-        where = f"the line at byte {origin.start}"
-        if not (head := reading.record(_HEAD, data, where)):
-            continue
+    # Lines differ too much for one shape: messages are decoded into structs, the rest as plain objects.
+    lines = (
+        ((head, data), origin)
+        for data, origin in reading.records(_RAW)
+        if (head := reading.record(_HEAD, data, _where(origin)))
+    )
+    for (head, data), origin in parents_first(lines, lambda line: line[0].link):
         if head.type == "message" and isinstance(head.message, _Message):
             yield from reader.stored_message(head, head.message, origin)
-        elif (line := reading.record(_LINE, data, where)) is not None:
+        elif (line := reading.record(_LINE, data, _where(origin))) is not None:
             yield from reader.other_line(head.type, line, origin, moment(head.timestamp))
     yield from reader.session_usage()
+
+
+def _where(origin: Origin) -> str:
+    return f"the line at byte {origin.start}"
 
 
 class _Reader:

@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from session_import.agents.kit.anthropic import Part, output_of
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, ToolResult, WriteFile
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _EXITED = re.compile(r"(?:\n\n)?\[Process exited with code (-?\d+)\]\s*\Z")
 _FAILED = re.compile(r"\AError: Command failed \(exit code: -?\d+\)\n")
 
@@ -16,7 +15,7 @@ class _Tools(Toolset):
     def action_of(self, name: str, arguments: Any) -> Action | None:
         match name, arguments:
             case "ApplyPatch", str(patch) | {"input": str(patch)} | {"patch": str(patch)}:
-                paths = tuple(_PATCHED_FILE.findall(patch))
+                paths = patched_paths(patch)
                 return ChangeFiles(paths) if paths else None
             case "Read", {"offset": int(skipped)}:  # Droid counts lines from 0
                 arguments = {**arguments, "offset": skipped + 1}

@@ -34,16 +34,15 @@ def read_checkpoint(reading: Reading, manifest: Manifest) -> Iterator[Entry]:
     document, places = reading.document(_DOCUMENT)
     state = document.state or document
     reading.cwd = reading.cwd or state.workspace_root
+    reading.updated = moment(manifest.updated_at_ms)
     if state.history is None:
         reading.report("unknown_format", "this holds no history, and there is no log beside it")
     chain = Chain()
     for number, record in enumerate(state.history or (), 1):
         origin = places.of(record)
-        # Turns have no times, but the session was last updated by the last of them.
-        time = moment(manifest.updated_at_ms) if number == len(state.history or ()) else None
         if (turn := reading.record(_TURN, record, f"turn {number}")) is not None:
             for role, blocks, midturn in _pieces(turn, reading):
-                yield chain.add(role, blocks, origin, time, midturn=midturn)
+                yield chain.add(role, blocks, origin, midturn=midturn)
     events = os.path.join(os.path.dirname(reading.source.path), EVENTS)
     if document.through_seq is not None and os.path.exists(events):
         later = sum(event.seq > document.through_seq for event, _ in reading.records(_EVENT, events))

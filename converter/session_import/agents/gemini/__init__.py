@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from session_import.agents.gemini.store import find_sessions, gemini_folder, is_whole_session
 from session_import.agents.kit.agent import Agent, Source
 from session_import.environment import Environment
-from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
@@ -23,6 +22,10 @@ class Gemini(Agent):
     label = "Gemini CLI"
     marker = "✦"
     colour = "#4796e3"
+    store_variables = ("GEMINI_CLI_HOME",)
+    reads = "reasoning, images, tools, usage, rewinds, compactions, subagents; JSON Lines and the older JSON"
+    checked = "the real program"
+    streams = False  # the older format is one JSON document
     verified_version = "0.72.0"
 
     def stores(self, env: Environment) -> list[Path]:
@@ -51,9 +54,5 @@ class Gemini(Agent):
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.subagent:
-            parent = f"Open its parent, {self.name}:{session.parent_id}, or make" if session.parent_id else "Make"
-            raise SessionImportError(
-                "cannot_open",
-                f"{self.label} cannot resume a subagent. {parent} it a session: session-import import {session.ref}",
-            )
+            raise self.cannot_resume(session)
         return ["gemini", "--resume", session.id]

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from session_import.agents.gemini.projects import project_of
-from session_import.agents.gemini.records import Call, Line, Message, Tokens
+from session_import.agents.gemini.records import Call, Line, Message, Tokens, WholeSession
 from session_import.agents.gemini.replay import Node, Replay
 from session_import.agents.gemini.tools import action_of
 from session_import.agents.gemini.user_text import is_notice, read_text, words_in_result
@@ -21,10 +21,10 @@ from session_import.agents.kit.gemini_parts import FunctionResponse, Part, parts
 from session_import.agents.kit.reading import Reading, moment
 from session_import.errors import SessionImportError
 from session_import.model import Block, Entry, Injected, Origin, Reasoning, Role, Summary, Text, Unknown, Usage
-from session_import.stores.decoding import decode
 from session_import.stores.jsonl import open_bytes, read_records
 
 _LINE = msgspec.json.Decoder(Line)
+_WHOLE = msgspec.json.Decoder(WholeSession)
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\n +- |working in the directory: )(.+)")
 _Piece: TypeAlias = tuple[Role, list[Block]]
 
@@ -32,11 +32,7 @@ _Piece: TypeAlias = tuple[Role, list[Block]]
 def read_entries(reading: Reading) -> Iterator[Entry]:
     path = reading.source.path
     if path.endswith(".json"):
-        data = Path(path).read_bytes()
-        reading.digest(data)
-        whole = decode(_LINE, data)
-        messages = _by_id([whole])
-        yield from _Reader(reading).entries(iter([(whole, Origin(0, len(data)))]), lambda origin: messages)
+        yield from _read_whole(reading)
         return
     with open_bytes(path) as file:
 
@@ -48,6 +44,18 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
             return _by_id([line for line, _ in records])
 
         yield from _Reader(reading).entries(reading.records(_LINE), messages_at)
+
+
+def _read_whole(reading: Reading) -> Iterator[Entry]:
+    """The older format reads as a log of a header and its messages."""
+    whole, places = reading.document(_WHOLE)
+    lines = [(Line(project_hash=whole.project_hash, summary=whole.summary, kind=whole.kind, messages=[]), Origin())]
+    for number, raw in enumerate(whole.messages or (), 1):
+        origin = places.of(raw)
+        if line := reading.record(_LINE, raw, f"message {number}"):
+            lines.append((line, origin))
+    messages = _by_id([line for line, _ in lines])
+    return _Reader(reading).entries(iter(lines), lambda origin: messages)
 
 
 def _by_id(lines: list[Line]) -> dict[str | None, Message]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import field
+from msgspec import Raw, field
 
 from session_import.agents.kit.gemini_parts import Content, FunctionCall, Record
 
@@ -55,7 +55,7 @@ class Metadata(Record):
 
 
 class Line(Message):
-    """The header, a message or an edit. A session in the older format is a header with all of its messages."""
+    """The header, a message or an edit."""
 
     project_hash: str | None = None
     summary: str | None = None
@@ -64,3 +64,12 @@ class Line(Message):
     metadata: Metadata | None = field(default=None, name="$set")
     patch: Patch | None = field(default=None, name="$patch")
     rewind_to: str | None = field(default=None, name="$rewindTo")
+
+
+class WholeSession(Record):
+    """The older format: one JSON document."""
+
+    project_hash: str | None = None
+    summary: str | None = None
+    kind: str | None = None
+    messages: list[Raw] | None = None

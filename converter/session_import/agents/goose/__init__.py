@@ -28,8 +28,8 @@ class Goose(Agent):
         if root := env.variables.get("GOOSE_PATH_ROOT"):
             return [env.path(root) / "data/sessions"]
         if sys.platform == "win32":
-            return [env.folder("APPDATA", "AppData/Roaming") / "Block/goose/data/sessions"]
-        return [env.folder("XDG_DATA_HOME", ".local/share") / "goose/sessions"]
+            return [env.app_config() / "Block/goose/data/sessions"]
+        return [env.xdg_data() / "goose/sessions"]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:
         from session_import.agents.goose.discovery import find_sessions

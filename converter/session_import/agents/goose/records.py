@@ -10,7 +10,7 @@ import msgspec
 from session_import.agents.kit.blocks import call_input
 from session_import.agents.kit.reading import Reading, moment
 from session_import.model import Origin, Usage
-from session_import.stores.sqlite import read_only, row_name
+from session_import.stores.sqlite import read_only, row_name, tables_of
 
 _LINE = msgspec.json.Decoder(dict[str, Any])
 _CONTENT = msgspec.json.Decoder(list[Any])
@@ -70,7 +70,7 @@ def in_database(reading: Reading) -> Iterator[Record]:
 
 
 def _ledger(database: sqlite3.Connection, session_id: str) -> list[Record]:
-    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'usage_ledger'").fetchone():
+    if "usage_ledger" not in tables_of(database):
         return []
     rows = database.execute("SELECT rowid AS row_number, * FROM usage_ledger WHERE session_id = ?", (session_id,))
     records = []

@@ -1,7 +1,6 @@
 """Reading `chat_history.jsonl`, the model's view of a session, in its current and its OpenAI-like form."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -43,22 +42,12 @@ class Item(Struct, gc=False):
 _ITEM = msgspec.json.Decoder(Item)
 
 
-def read_chat(reading: Reading, updated: datetime | None) -> Iterator[Entry]:
-    """Items have no times. The last thing said gets that of the session's last update, by which it is listed."""
+def read_chat(reading: Reading) -> Iterator[Entry]:
     chain = Chain()
-    held: list[Entry] = []
     for item, origin in reading.records(_ITEM):
         role, blocks = _read_item(item)
         if blocks:
-            entry = chain.add(
-                role, blocks, origin, midturn=item.synthetic_reason == "interjection", model=item.model_id
-            )
-            if entry.is_move:
-                yield from held
-                held.clear()
-            held.append(entry)
-    if held:
-        yield from (msgspec.structs.replace(held[0], time=updated), *held[1:])
+            yield chain.add(role, blocks, origin, midturn=item.synthetic_reason == "interjection", model=item.model_id)
 
 
 def summary_in(item: Item) -> Summary | None:

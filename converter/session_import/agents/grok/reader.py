@@ -27,13 +27,13 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
     reading.digest(msgspec.json.encode(facts))
     reading.title = facts.generated_title or facts.session_summary
     reading.cwd = (facts.info.cwd if facts.info else None) or _cwd_of(folder.parent)
-    reading.git_branch = facts.head_branch
+    reading.git_branch, reading.updated = facts.head_branch, moment(facts.updated_at)
     reading.subagent = (facts.session_kind or "").startswith("subagent")
     reading.parent_id = facts.parent_session_id
     if any("params" in record or "update" in record for record in first_records(reading.source.path, 5)):
         yield from read_updates(reading)
     else:
-        yield from read_chat(reading, moment(facts.updated_at))
+        yield from read_chat(reading)
 
 
 def _cwd_of(group: Path) -> str | None:

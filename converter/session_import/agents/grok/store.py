@@ -30,7 +30,6 @@ class Facts(Struct):
     generated_title: str | None = None
     session_summary: str | None = None
     updated_at: str | None = None
-    current_model_id: str | None = None
     head_branch: str | None = None
     parent_session_id: str | None = None
     session_kind: str | None = None

@@ -28,7 +28,7 @@ class Hermes(Agent):
     def stores(self, env: Environment) -> list[Path]:
         home = env.folder("HERMES_HOME", ".hermes")
         if sys.platform == "win32" and not env.variables.get("HERMES_HOME"):
-            return [env.folder("LOCALAPPDATA", "AppData/Local") / "hermes", home]
+            return [env.app_data() / "hermes", home]
         return [home]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:

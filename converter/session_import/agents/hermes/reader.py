@@ -20,6 +20,7 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
     reading.cwd = folder if isinstance(folder, str) and folder else None
     reading.title, reading.git_branch = facts.title, facts.git_branch
     reading.parent_id, reading.archived = facts.parent_session_id, bool(facts.archived)
+    reading.updated = moment(facts.last_updated)
 
     chain = Chain()
     live_leaf = None
@@ -38,12 +39,12 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
     if any(counts):
         fresh, output, read, written = (count or 0 for count in counts)
         usage = Usage(fresh, output, read, written, reading.source.id)
-        yield chain.add("harness", (), facts_origin, model=facts.model, usage=usage)
+        yield chain.add("harness", (), facts_origin, reading.updated, model=facts.model, usage=usage)
     reading.end_at(chain.leaf)
 
 
 def _entries(chain: Chain, message: Message, origin: Origin, facts: Facts) -> Iterator[Entry]:
-    time = moment(message.timestamp or facts.last_updated)
+    time = moment(message.timestamp)
     if message.role != "tool":
         role, blocks = _content(message)
         yield chain.add(role, blocks, origin, time, model=facts.model if role == "assistant" else None)

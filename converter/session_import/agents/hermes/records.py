@@ -7,11 +7,11 @@ from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 
-from session_import.agents.hermes.store import DATABASES, columns, is_export
+from session_import.agents.hermes.store import DATABASES, is_export
 from session_import.agents.kit import openai
 from session_import.agents.kit.reading import Reading
 from session_import.model import Origin
-from session_import.stores.sqlite import read_only, row_name
+from session_import.stores.sqlite import columns_of, read_only, row_name
 
 T = TypeVar("T")
 _PARTS_MARK = "\0json:"
@@ -126,7 +126,7 @@ def _is_subagent(facts: Facts, parent: Facts | None) -> bool:
 
 
 def _facts(reading: Reading, database: sqlite3.Connection, key: str | None) -> Facts | None:
-    if key is None or not columns(database, "sessions"):
+    if key is None or not columns_of(database, "sessions"):
         return None
     row = database.execute("SELECT * FROM sessions WHERE id = ?", (key,)).fetchone()
     return _converted(reading, row, Facts) if row else None

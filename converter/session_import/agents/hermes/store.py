@@ -14,7 +14,7 @@ from session_import.model import Problem
 from session_import.stores.decoding import read_json
 from session_import.stores.files import File, find_files
 from session_import.stores.jsonl import first_records, open_bytes, read_records
-from session_import.stores.sqlite import read_only
+from session_import.stores.sqlite import columns_of, read_only
 
 DATABASES = (".db", ".sqlite")
 # A home also holds credentials, skills and Hermes's own source, so only its known places are searched.
@@ -91,24 +91,20 @@ def is_export(path: str) -> bool:
 
 def _in_database(agent: str, path: str) -> list[Source]:
     with read_only(path) as database:
-        active = "total(active)" if "active" in columns(database, "messages") else "0"
+        active = "total(active)" if "active" in columns_of(database, "messages") else "0"
         counts = database.execute(f"SELECT session_id, count(*), max(id), {active} FROM messages GROUP BY session_id")
         stamps = {row[0]: row[1:] for row in counts}
         facts: defaultdict[str, object] = defaultdict(tuple)
-        if present := columns(database, "sessions"):
+        if present := columns_of(database, "sessions"):
             wanted = ", ".join(["id", *(name for name in _STAMPED if name in present)])
             facts.update({row[0]: row[1:] for row in database.execute(f"SELECT {wanted} FROM sessions")})
     return [Source(agent, str(key), path, f"{stamp} {facts[key]}") for key, stamp in stamps.items()]
 
 
-def columns(database: sqlite3.Connection, table: str) -> set[str]:
-    return {row[1] for row in database.execute(f"PRAGMA table_info({table})")}
-
-
 def is_own(path: Path, records: list[dict[str, Any]]) -> bool:
     if path.name.endswith(DATABASES):
         with read_only(str(path)) as database:
-            return {"session_id", "tool_name", "finish_reason"} <= columns(database, "messages")
+            return {"session_id", "tool_name", "finish_reason"} <= columns_of(database, "messages")
     if path.suffix == ".json":
         header = read_json(str(path), _Header)
         return bool(header and header.session_id and header.session_start and header.messages is not None)

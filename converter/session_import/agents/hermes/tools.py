@@ -1,13 +1,12 @@
 """Hermes's own tools, and what people said inside their results."""
 
-import re
 from typing import Any
 
 from msgspec.structs import replace
 
 from session_import.agents.kit.blocks import answered
 from session_import.agents.kit.openai import parsed
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, ToolResult, WriteFile
 
 _TOOLS = Toolset(
@@ -17,14 +16,13 @@ _TOOLS = Toolset(
     Tool("patch", EditFile, path="path", old="old_string", new="new_string", everywhere="replace_all"),
     changes={"patch": "path"},
 )
-_PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+?)\s*$", re.MULTILINE)
 _STEER_START, _STEER_END = "\n\n[OUT-OF-BAND USER MESSAGE — ", "\n[/OUT-OF-BAND USER MESSAGE]"
 
 
 def action_of(name: str, arguments: dict[str, Any] | str) -> Action | None:
     match name, arguments:
-        case "patch", {"patch": str(patch)} if paths := _PATCHED.findall(patch):
-            return ChangeFiles(tuple(paths))
+        case "patch", {"patch": str(patch)} if paths := patched_paths(patch):
+            return ChangeFiles(paths)
     return _TOOLS.action_of(name, arguments)
 
 

@@ -115,7 +115,11 @@ class CliLog(Conversation):
 def _joined(lines: Iterator[tuple[_Line, Origin]]) -> Iterator[tuple[_Line, Origin]]:
     """Text and arguments may be stored in the pieces in which they were streamed."""
     held: tuple[_Line, Origin] | None = None
+    previous = None
     for line, origin in lines:
+        if line.timestamp and line == previous:  # times have microseconds, so this was written twice
+            continue
+        previous = line
         if held and _absorbs(held[0].message, line.message):
             held = held[0], Origin(held[1].start, origin.end)
             continue

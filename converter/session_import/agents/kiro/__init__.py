@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,16 +25,10 @@ class Kiro(Agent):
     streams = False
 
     def stores(self, env: Environment) -> list[Path]:
-        if sys.platform == "darwin":
-            data = config = env.home / "Library/Application Support"
-        elif sys.platform == "win32":
-            data, config = env.folder("LOCALAPPDATA", "AppData/Local"), env.folder("APPDATA", "AppData/Roaming")
-        else:
-            data, config = env.folder("XDG_DATA_HOME", ".local/share"), env.folder("XDG_CONFIG_HOME", ".config")
         return [
             env.folder("KIRO_HOME", ".kiro") / "sessions",
-            data / "kiro-cli/data.sqlite3",
-            config / "Kiro/User/globalStorage/kiro.kiroagent",
+            env.app_data() / "kiro-cli/data.sqlite3",
+            env.app_config() / "Kiro/User/globalStorage/kiro.kiroagent",
         ]
 
     def discover(self, store: Path) -> Iterator[Source | Problem]:

@@ -15,7 +15,7 @@ from session_import.model import Problem
 from session_import.stores.decoding import read_json
 from session_import.stores.files import File, find_files, stamp_of
 from session_import.stores.jsonl import first_records
-from session_import.stores.sqlite import read_only
+from session_import.stores.sqlite import read_only, tables_of
 
 IDE_MESSAGES, IDE_HEADER = "messages.jsonl", "session.json"
 
@@ -118,7 +118,7 @@ def _is_own_start(records: list[dict[str, Any]]) -> bool:
 def is_own_file(path: Path, records: list[dict[str, Any]]) -> bool:
     if path.suffix == ".sqlite3":
         with read_only(str(path)) as database:
-            return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = 'conversations_v2'").fetchone())
+            return "conversations_v2" in tables_of(database)
     if path.suffix == ".chat":
         return "chat" in (read_json(str(path), dict[str, Raw]) or {})
     if path.suffix != ".json":

@@ -39,7 +39,8 @@ _LINE = msgspec.json.Decoder(dict[str, Any])
 _ITEM = msgspec.json.Decoder()
 _PLACEHOLDER_TITLE = "New Session"
 _NEWEST = (
-    "SELECT rowid, key, CAST(value AS BLOB) FROM conversations_v2 WHERE conversation_id = ? ORDER BY updated_at DESC"
+    "SELECT rowid, key, updated_at, CAST(value AS BLOB) FROM conversations_v2"
+    " WHERE conversation_id = ? ORDER BY updated_at DESC"
 )
 
 
@@ -56,6 +57,7 @@ def _in_log(reading: Reading) -> Iterator[Entry]:
     match header:
         case {"cwd": str(folder)} | {"workspacePaths": [str(folder), *_]}:
             reading.cwd = folder
+    reading.updated = moment(header.get("updated_at"))
     reading.parent_id = text_at(header, "parent_session_id")
     # Top-level sessions give this reason too, and a rewound one has a parent.
     reading.subagent = bool(reading.parent_id) and header.get("session_created_reason") == "subagent"
@@ -75,7 +77,8 @@ def _in_database(reading: Reading) -> Iterator[Entry]:
         found = database.execute(_NEWEST, (reading.source.id,)).fetchone()
     if found is None:
         raise ValueError("it is no longer in the database")
-    number, reading.cwd, value = found
+    number, folder, updated, value = found
+    reading.cwd, reading.updated = text_at(folder), moment(updated)
     reading.digest(value)
     state, origin = decode(_DOCUMENT, value), Origin(row=row_name("conversations_v2", "value", "rowid", number))
     yield from state_entries(reading, _items(reading, state.history, lambda _: origin), state.latest_summary, origin)

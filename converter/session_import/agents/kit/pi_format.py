@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from session_import.agents.kit.blocks import call_input, typed, user_role
 from session_import.agents.kit.reading import Reading, moment
+from session_import.agents.kit.salvage import parents_first
 from session_import.model import (
     Action,
     Block,
@@ -99,7 +101,8 @@ def read_entries(
     previous: str | None = None
     # A message whose parent is one of these was typed while tools ran: it steers the turn and starts none.
     working: set[str | None] = set()
-    for number, (record, origin) in enumerate(reading.records(RECORD) if records is None else records):
+    stored = reading.records(RECORD) if records is None else records
+    for number, (record, origin) in enumerate(parents_first(stored, attrgetter("id", "parent_id"))):
         if record.type == "session":
             reading.cwd = reading.cwd or record.cwd
             continue
@@ -112,6 +115,8 @@ def read_entries(
         role, blocks = _content(record, message, action_of, reading.full)
         if dialect:
             role, blocks = dialect(record, role, blocks)
+        if parent is None and role in ("assistant", "tool"):
+            parent = reading.stand_in_parent(entry_id, previous)
         time = moment(record.timestamp)
         midturn = role == "user" and parent in working
         # Compactions and extensions' entries may come between a tool's result and the message that waited for it.

@@ -4,14 +4,17 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from session_import.agents.kit.agent import Source
+from session_import.agents.kit.salvage import decode_sound_fields
+from session_import.errors import reason
 from session_import.model import Origin, Problem
 from session_import.stores.decoding import UNDECODABLE, decode
-from session_import.stores.jsonl import open_bytes, read_records
+from session_import.stores.jsonl import MAX_LINE_BYTES, open_bytes, read_records
 
 T = TypeVar("T")
 MAX_DOCUMENT_BYTES = 1 << 30
@@ -28,7 +31,9 @@ class Reading:
         #: If false, tool output, usage and the text of harness entries are not wanted. Entries must stay the same.
         self.full = full
         self.title = source.title
-        self.cwd: str | None = None
+        self.cwd = source.cwd
+        #: When the session was last active, for a store whose messages have no times.
+        self.updated: datetime | None = None
         self.git_branch: str | None = None
         self.subagent = False
         self.parent_id: str | None = None
@@ -54,7 +59,9 @@ class Reading:
         if len(data) > MAX_DOCUMENT_BYTES:
             raise ValueError(f"it is over {MAX_DOCUMENT_BYTES >> 20} MiB, which is the limit for one JSON document")
         self.digest(data)
-        return decode(decoder, data), Places(data, path if path != self.source.path else None)
+        return self.sound_fields(decoder, data, "the file", path), Places(
+            data, path if path != self.source.path else None
+        )
 
     def record(self, decoder: "msgspec.json.Decoder[T]", data: bytes | msgspec.Raw | str, where: str) -> T | None:
         """One record of a document or a database. If it cannot be decoded, that is reported and costs it alone."""
@@ -64,10 +71,36 @@ class Reading:
             self.report("damaged_line", f"skipped {where}: {error}")
             return None
 
+    def sound_fields(
+        self, decoder: "msgspec.json.Decoder[T]", data: bytes | msgspec.Raw, where: str, path: str | None = None
+    ) -> T:
+        """A value that holds or describes other records, which one bad field must not take with it."""
+        value, faults = decode_sound_fields(decoder, data)
+        for fault in faults:
+            self.report("damaged_line", f"skipped a field of {where}: {fault}", path)
+        return value
+
+    def whole_output(self, path: Path) -> str | None:
+        """A tool's output from the side file that holds all of it. If that is gone, the loss is reported."""
+        try:
+            if path.stat().st_size <= MAX_LINE_BYTES:
+                return path.read_text(encoding="utf-8-sig", errors="replace")
+            cause = f"it is over {MAX_LINE_BYTES >> 20} MiB"
+        except (OSError, ValueError) as error:
+            cause = reason(error)
+        self.report("missing_file", f"only a part of a tool's output is left: {cause}", str(path))
+        return None
+
     def digest(self, data: bytes) -> None:
         """Count bytes that did not come from `records`, such as a database row, towards the session's version."""
         if self._hash:
             self._hash.update(data)
+
+    def stand_in_parent(self, record_id: str, previous: str | None) -> str | None:
+        """For a record whose parent is gone, or a reply that names none: only a prompt starts anew."""
+        if previous is not None:
+            self.report("broken_link", f"the parent of record {record_id} is missing; used the one before")
+        return previous
 
     def end_at(self, leaf: str | None) -> None:
         self.chosen_leaf = leaf

@@ -1,11 +1,14 @@
 """An agent's own tools as data, from which calls are both understood and written."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from session_import.model import Action, ChangeFiles, Shell
+
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)", re.MULTILINE)
 
 
 class Tool:
@@ -50,3 +53,8 @@ class Toolset:
             if tool.action is type(action) and fields.keys() <= tool.argument_names.keys():
                 return tool.name, {tool.argument_names[field]: value for field, value in fields.items()}
         return None
+
+
+def patched_paths(patch: str) -> tuple[str, ...]:
+    """The files that a patch in the `*** Begin Patch` format changes, each once."""
+    return tuple(dict.fromkeys(_PATCHED_FILE.findall(patch)))

@@ -17,7 +17,8 @@ _ANY = msgspec.json.Decoder()
 def read_entries(reading: Reading) -> Iterator[Entry]:
     chain = Chain()
     for events in _by_task(reading).values():
-        last, origin = events[-1]
+        # An event that comes after the task's outcome, and does not repeat it, must not hide it.
+        last, origin = next((item for item in reversed(events) if _has_outcome(item[0])), events[-1])
         if not _is_known(last) or last.task is None:
             yield chain.add("harness", (Unknown(last.type),), origin, moment(last.time))
             continue
@@ -56,6 +57,10 @@ def _by_task(reading: Reading) -> dict[object, list[tuple[Event, Origin]]]:
 
 def _is_known(event: Event) -> bool:
     return event.domain == "task" and event.schema_version == 1 and event.type.startswith(("task_", "topic_"))
+
+
+def _has_outcome(event: Event) -> bool:
+    return event.task is not None and (bool(event.task.error) or bytes(event.task.result) not in (b"", b"null"))
 
 
 def _reply(result: Any) -> Iterator[Block]:

@@ -5,28 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from session_import.agents.kit.agent import Source
+from session_import.agents.kit.recordings import find_recorded
 from session_import.agents.oar.records import LINE
-from session_import.errors import reason
 from session_import.model import Problem
-from session_import.stores.files import find_files
-from session_import.stores.jsonl import open_bytes, read_records
 
 
 def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:
-    for found in find_files(store, (".jsonl", ".ndjson")):
-        if isinstance(found, Problem):
-            yield found
-            continue
-        try:
-            with open_bytes(found.path) as file:
-                lines = read_records(file, LINE, path=found.path, report=lambda problem: None)
-                ids = dict.fromkeys(filter(None, ((line.record or line).session_id for line, _ in lines)))
-        except OSError as error:
-            yield Problem("unreadable_session", f"cannot read the file: {reason(error)}", found.path)
-            continue
-        yield from (Source(agent, session_id, found.path, found.stamp) for session_id in ids)
-        if not ids:
-            yield Problem("unknown_format", "no record in this file names an OAR session", found.path)
+    return find_recorded(agent, store, LINE, lambda line: [(line.record or line).session_id])
 
 
 def is_own(records: list[dict[str, Any]]) -> bool:

@@ -22,6 +22,7 @@ class OpenClaw(Agent):
     store_variables = ("OPENCLAW_STATE_DIR",)
     reads = "tools, reasoning, images, usage, branches, compactions, subagents, archives; SQLite and JSON Lines"
     checked = "the real program"
+    builds_on = "pi"
 
     def stores(self, env: Environment) -> list[Path]:
         agents = env.folder("OPENCLAW_STATE_DIR", ".openclaw") / "agents"

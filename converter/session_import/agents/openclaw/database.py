@@ -8,7 +8,7 @@ import msgspec
 
 from session_import.agents.kit.agent import Source
 from session_import.model import Origin
-from session_import.stores.sqlite import read_only, row_name
+from session_import.stores.sqlite import columns_of, read_only, row_name
 
 DATABASES = (".sqlite", ".db")
 _ACTIVE = "session_transcript_active_events"
@@ -65,18 +65,14 @@ def listed(database: sqlite3.Connection) -> dict[str, Listed]:
 
 
 def _rows(database: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
-    names = sorted(columns(database, table) & _WANTED)
+    names = sorted(columns_of(database, table) & _WANTED)
     rows = database.execute(f"SELECT {', '.join(names)} FROM {table}").fetchall() if names else []
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def columns(database: sqlite3.Connection, table: str) -> set[str]:
-    return {row[1] for row in database.execute(f"PRAGMA table_info({table})")}
-
-
 def last_active(database: sqlite3.Connection, session_id: str) -> int | None:
     """The `seq` of the live branch's last event, where OpenClaw has stored it."""
-    if not columns(database, _ACTIVE):
+    if not columns_of(database, _ACTIVE):
         return None
     query = f"SELECT event_seq FROM {_ACTIVE} WHERE session_id = ? ORDER BY active_position DESC LIMIT 1"
     row = database.execute(query, (session_id,)).fetchone()
@@ -87,7 +83,7 @@ def events(
     database: sqlite3.Connection, session_id: str, only: int | None = None
 ) -> Iterator[tuple[int, bytes | None, bytes | None]]:
     """Each event's `seq`, and its JSON either plain or compressed."""
-    packed = "event_zstd" if "event_zstd" in columns(database, "transcript_events") else "NULL"
+    packed = "event_zstd" if "event_zstd" in columns_of(database, "transcript_events") else "NULL"
     query = f"SELECT seq, CAST(event_json AS BLOB), {packed} FROM transcript_events WHERE session_id = ?"
     if only is not None:
         return database.execute(f"{query} AND seq = ?", (session_id, only))

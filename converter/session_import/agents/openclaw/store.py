@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 
 from session_import.agents.kit.agent import Source
-from session_import.agents.openclaw.database import DATABASES, Listed, columns, sessions_in
+from session_import.agents.openclaw.database import DATABASES, Listed, sessions_in
 from session_import.errors import reason
 from session_import.model import Problem
 from session_import.stores.decoding import read_json
 from session_import.stores.files import File, find_files
 from session_import.stores.jsonl import first_records
-from session_import.stores.sqlite import read_only
+from session_import.stores.sqlite import columns_of, read_only
 
 _DATABASE = "openclaw-agent.sqlite"
 _TRANSCRIPT = re.compile(r"(.+)\.jsonl(\.(?:deleted|reset|bak).*)?")
@@ -106,7 +106,7 @@ def read_index(folder: str) -> dict[str | None, Listed]:
 def is_own(path: Path, records: list[dict[str, Any]]) -> bool:
     if path.name.endswith(DATABASES):
         with read_only(str(path)) as database:
-            return "event_json" in columns(database, "transcript_events")
+            return "event_json" in columns_of(database, "transcript_events")
     if not records or records[0].get("type") != "session":
         return False
     return path.match("agents/*/sessions/*") or any(

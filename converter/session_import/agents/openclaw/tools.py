@@ -1,13 +1,12 @@
 """OpenClaw's own tools."""
 
-import re
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, ToolResult, WriteFile
 from session_import.stores.decoding import UNDECODABLE, decode
 
@@ -21,7 +20,6 @@ _TOOLS = Toolset(
 )
 #: OpenClaw also accepts the argument names that models know from other agents.
 _ALIASES = {"file_path": "path", "old_string": "oldText", "new_string": "newText"}
-_PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+?)\s*$", re.MULTILINE)
 
 
 class _Details(msgspec.Struct, rename="camel"):
@@ -36,8 +34,8 @@ def action_of(name: str, arguments: dict[str, Any] | str) -> Action | None:
     if isinstance(arguments, str):
         return None
     match name, arguments:
-        case "apply_patch", {"input": str(patch)} if paths := _PATCHED.findall(patch):
-            return ChangeFiles(tuple(paths))
+        case "apply_patch", {"input": str(patch)} if paths := patched_paths(patch):
+            return ChangeFiles(paths)
         case "edit", {"path": str(path), "edits": [{"oldText": str(old), "newText": str(new)}]}:
             return EditFile(path, old, new)
     return _TOOLS.action_of(name, {_ALIASES.get(key, key): value for key, value in arguments.items()})

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from session_import.agents.kit.agent import Agent, Source
-from session_import.agents.opencode.places import data_folder, database_path, is_database, is_session_file
+from session_import.agents.opencode.places import data_folder, database_path, is_session_file
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
@@ -25,6 +25,11 @@ class OpenCode(Agent):
     label = "OpenCode"
     marker = "▣"
     colour = "#e5c07b"
+    store_variables = ("OPENCODE_DB", "XDG_DATA_HOME")
+    reads = "reasoning, images, tools, usage, undo, compactions, subagents; SQLite, older files and exports"
+    checked = "the real program"
+    streams = False  # an export is one JSON document
+    file_name = "export.json"
     verified_version = _VERSION
 
     def stores(self, env: Environment) -> list[Path]:
@@ -56,6 +61,8 @@ class OpenCode(Agent):
         return OpenCodeIntegration()
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
+        from session_import.stores.sqlite import is_database
+
         path = Path(session.path)
         if path.is_file() and path.suffix != ".db" and not is_database(path) and not is_session_file(path):
             message = f"OpenCode cannot resume an export. Import it first: session-import import {path} --to opencode"

@@ -10,12 +10,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from session_import.agents.kit.agent import Source
-from session_import.agents.opencode.places import is_database, is_session_file
+from session_import.agents.opencode.places import is_session_file
 from session_import.errors import reason
 from session_import.model import Problem
 from session_import.stores.decoding import UNDECODABLE, read_json
 from session_import.stores.files import File, find_files, stamp_of
-from session_import.stores.sqlite import read_only
+from session_import.stores.sqlite import columns_of, is_database, read_only, tables_of
 
 _AGENT = "opencode"
 # The file's own stamp would change for all sessions at once, and not at all for rows that are only in the WAL.
@@ -59,7 +59,7 @@ def is_own_file(path: Path) -> bool:
     with suppress(OSError, sqlite3.Error, *UNDECODABLE):
         if is_database(path):
             with read_only(str(path)) as database:
-                return {"session", "message", "part"} <= _tables(database)
+                return {"session", "message", "part"} <= tables_of(database)
         return is_session_file(path) or (path.suffix.lower() not in (".jsonl", ".zst") and bool(_export_id(path)))
     return False
 
@@ -88,7 +88,7 @@ def _in_database(path: Path) -> list[Source | Problem]:
             found: list[Source | Problem] = [
                 Source(_AGENT, session_id, str(path), stamp) for session_id, stamp in _stamps(database)
             ]
-            if "session_v2" in _tables(database) and database.execute("SELECT 1 FROM session_v2").fetchone():
+            if "session_v2" in tables_of(database) and database.execute("SELECT 1 FROM session_v2").fetchone():
                 found.append(Problem("unknown_format", "sessions in the table session_v2 cannot be read", str(path)))
             return found
     except (sqlite3.Error, OSError) as error:
@@ -100,15 +100,11 @@ def _stamps(database: sqlite3.Connection) -> Iterator[tuple[str, str]]:
     for query in _STAMP_QUERIES:
         for session_id, *values in database.execute(query):
             facts[session_id] += values
-    present = {name for (name,) in database.execute("SELECT name FROM pragma_table_info('session')")}
+    present = columns_of(database, "session")
     # An undo holds a whole diff after the ids.
     columns = ["id", *(f"substr({name}, 1, 300)" for name in _STAMP_COLUMNS if name in present)]
     for session_id, *values in database.execute(f"SELECT {', '.join(columns)} FROM session"):
         yield session_id, f"{zlib.crc32(repr(values).encode()):08x}:" + ":".join(map(str, facts[session_id]))
-
-
-def _tables(database: sqlite3.Connection) -> set[str]:
-    return {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
 def _in_session_file(file: File, storage: Path) -> Source | Problem:

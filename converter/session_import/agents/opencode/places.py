@@ -6,7 +6,7 @@ from session_import.environment import Environment
 
 
 def data_folder(env: Environment) -> Path:
-    return env.folder("XDG_DATA_HOME", ".local/share") / "opencode"
+    return env.xdg_data() / "opencode"
 
 
 def config_folder(env: Environment) -> Path:
@@ -19,11 +19,6 @@ def state_folder(env: Environment) -> Path:
 
 def database_path(env: Environment) -> Path:
     return data_folder(env) / (env.variables.get("OPENCODE_DB") or "opencode.db")
-
-
-def is_database(path: Path | str) -> bool:
-    with open(path, "rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
 
 
 def is_session_file(path: Path) -> bool:

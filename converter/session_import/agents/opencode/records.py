@@ -100,4 +100,4 @@ class Export(Struct, gc=False):
     """What `opencode export` prints and `opencode import` takes."""
 
     info: Header
-    messages: list[ExportedMessage]
+    messages: list[Raw]

@@ -7,9 +7,7 @@ from session_import.agents.kit.blocks import answered, between_tags, image_from_
 from session_import.agents.kit.reading import Reading
 from session_import.agents.opencode.places import is_session_file
 from session_import.agents.opencode.records import EXIT_NOTICE, IMPORTED, State
-from session_import.errors import reason
 from session_import.model import ToolResult
-from session_import.stores.jsonl import MAX_LINE_BYTES
 
 _REFUSAL = re.compile(
     r"(?:\w*Error: )?The user rejected permission to use this specific tool call with the following feedback: (.+)",
@@ -73,12 +71,4 @@ def _whole_output(stored_path: object, reading: Reading) -> str | None:
         return None
     source = Path(reading.source.path).absolute()
     data_folder = source.parents[2].parent if is_session_file(source) else source.parent
-    path = data_folder / "tool-output" / PureWindowsPath(stored_path).name
-    try:
-        if path.stat().st_size <= MAX_LINE_BYTES:
-            return path.read_text(encoding="utf-8-sig", errors="replace")
-        cause = f"it is over {MAX_LINE_BYTES >> 20} MiB"
-    except (OSError, ValueError) as error:
-        cause = reason(error)
-    reading.report("missing_file", f"only a part of a tool's output is left: {cause}", str(path))
-    return None
+    return reading.whole_output(data_folder / "tool-output" / PureWindowsPath(stored_path).name)

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from session_import.agents.opencode.places import config_folder, database_path, state_folder
 from session_import.environment import Environment
+from session_import.stores import jsonc
 from session_import.stores.decoding import UNDECODABLE, read_json
 from session_import.stores.sqlite import read_only
 
@@ -18,9 +19,6 @@ from session_import.stores.sqlite import read_only
 NEUTRAL = "session-import"
 
 _NAMES = ("opencode.json", "opencode.jsonc")
-_STRING = r'("(?:[^"\\]|\\.)*")'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
 _VARIABLE = re.compile(r"\{env:([^}]+)\}")
 _LAST_USED = """
     SELECT json_extract(data, '$.model.providerID') AS provider, json_extract(data, '$.model.modelID') FROM message
@@ -72,8 +70,8 @@ def _configs(env: Environment, project: Path) -> Iterator[_Config]:
         with suppress(OSError):
             texts.append(path.read_text(encoding="utf-8-sig", errors="replace"))
     for text in [*texts, env.variables.get("OPENCODE_CONFIG_CONTENT", "")]:
-        with suppress(*UNDECODABLE):
-            yield msgspec.json.decode(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)), type=_Config)
+        with suppress(ValueError, *UNDECODABLE):
+            yield msgspec.convert(jsonc.loads(text), _Config)
 
 
 def _config_files(env: Environment, project: Path) -> Iterator[Path]:

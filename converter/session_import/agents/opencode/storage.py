@@ -8,18 +8,20 @@ from typing import TypeVar
 
 import msgspec
 
-from session_import.agents.kit.reading import Reading
-from session_import.agents.opencode.places import is_database, is_session_file
-from session_import.agents.opencode.records import Export, Header, Message, Part, Revert, Times
+from session_import.agents.kit.reading import Places, Reading
+from session_import.agents.kit.salvage import decode_sound_fields
+from session_import.agents.opencode.places import is_session_file
+from session_import.agents.opencode.records import Export, ExportedMessage, Header, Message, Part, Revert, Times
 from session_import.errors import SessionImportError, reason
 from session_import.model import Origin
 from session_import.stores.decoding import UNDECODABLE, decode
-from session_import.stores.sqlite import read_only, row_name
+from session_import.stores.sqlite import cells_of, is_database, read_only, row_name, tables_of
 
 T = TypeVar("T")
 Messages = Iterator[tuple[Message, list[Part], Origin]]
 
 _EXPORT = msgspec.json.Decoder(Export)
+_EXPORTED_MESSAGE = msgspec.json.Decoder(ExportedMessage)
 _HEADER = msgspec.json.Decoder(Header)
 _MESSAGE = msgspec.json.Decoder(Message)
 _PART = msgspec.json.Decoder(Part)
@@ -37,28 +39,32 @@ def open_session(reading: Reading) -> Iterator[tuple[Header, Messages]]:
         with read_only(str(path)) as database:
             yield _header_row(database, reading), _rows(database, reading)
     elif is_session_file(path):
-        header = decode(_HEADER, path.read_bytes())
+        header = reading.sound_fields(_HEADER, path.read_bytes(), "the session")
         yield header, _files(path.parents[2], header.id, reading)
     else:
-        export = read_export(path)
-        yield export.info, _exported(export, reading)
+        data = path.read_bytes()
+        export = reading.sound_fields(_EXPORT, _without_banner(data), "the export")
+        yield export.info, _exported(export, Places(data, None), reading)
 
 
 def read_export(path: Path) -> Export:
-    data = path.read_bytes()
-    # A saved export may start with the command's "Exporting session: …".
-    return decode(_EXPORT, data[max(0, data.find(b"{")) :])
+    return decode_sound_fields(_EXPORT, _without_banner(path.read_bytes()))[0]
+
+
+def _without_banner(data: bytes) -> bytes:
+    """A saved export may start with the command's "Exporting session: …"."""
+    return data[max(0, data.find(b"{")) :]
 
 
 def _header_row(database: sqlite3.Connection, reading: Reading) -> Header:
     # Columns have come over the versions, so none is asked for by name.
-    cursor = database.execute("SELECT * FROM session WHERE id = ?", [reading.source.id])
-    values = cursor.fetchone()
+    database.row_factory = sqlite3.Row
+    values = database.execute("SELECT * FROM session WHERE id = ?", [reading.source.id]).fetchone()
     if values is None:
         message = f"{reading.source.ref} is no longer in {reading.source.path}. List sessions with: session-import find"
         raise SessionImportError("not_found", message)
-    row = dict(zip([column[0] for column in cursor.description], values, strict=True))
-    revert = decode(_REVERT, (row.get("revert") or "null").encode())
+    row = cells_of(values)
+    revert = reading.record(_REVERT, str(row.get("revert") or "null"), "the pending undo")
     times = Times(archived=row.get("time_archived"))
     return Header(row["id"], row.get("title"), row.get("directory"), row.get("parent_id"), revert, times)
 
@@ -85,7 +91,7 @@ def _rows(database: sqlite3.Connection, reading: Reading) -> Messages:
 
 def _has_newer_rows(database: sqlite3.Connection, session_id: str) -> bool:
     return bool(
-        database.execute("SELECT 1 FROM sqlite_master WHERE name = 'session_message'").fetchone()
+        "session_message" in tables_of(database)
         and database.execute("SELECT 1 FROM session_message WHERE session_id = ?", [session_id]).fetchone()
     )
 
@@ -106,13 +112,14 @@ def _files(storage: Path, session_id: str, reading: Reading) -> Messages:
         yield message, [part for part, _ in records("part", message.id, _PART)], Origin(file=str(path))
 
 
-def _exported(export: Export, reading: Reading) -> Messages:
-    for number, item in enumerate(export.messages):
-        place = f"messages/{number}"
-        if message := _decoded(_MESSAGE, item.info, place, reading):
+def _exported(export: Export, places: Places, reading: Reading) -> Messages:
+    for number, raw in enumerate(export.messages):
+        place, origin = f"messages/{number}", places.of(raw)
+        item = reading.record(_EXPORTED_MESSAGE, raw, place)
+        if item and (message := _decoded(_MESSAGE, item.info, place, reading)):
             message.id = message.id or place
             parts = [_decoded(_PART, part, f"a part of {place}", reading) for part in item.parts]
-            yield message, list(filter(None, parts)), Origin()
+            yield message, list(filter(None, parts)), origin
 
 
 def _decoded(
@@ -121,7 +128,8 @@ def _decoded(
     data = bytes(data or b"")
     reading.digest(data)
     try:
-        return decode(decoder, data)
+        # A message's parts hang on it, and its own fields are only facts about them.
+        return reading.sound_fields(decoder, data, name) if decoder.type is Message else decode(decoder, data)
     except UNDECODABLE as error:
         reading.report("damaged_line", f"skipped {name}: {reason(error)}")
         return None

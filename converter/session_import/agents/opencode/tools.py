@@ -1,10 +1,9 @@
 """OpenCode's own tools."""
 
-import re
 import shlex
 from typing import Any
 
-from session_import.agents.kit.tools import Tool, Toolset
+from session_import.agents.kit.tools import Tool, Toolset, patched_paths
 from session_import.model import Action, ChangeFiles, EditFile, ReadFile, Shell, WriteFile
 
 TOOLS = Toolset(
@@ -15,13 +14,11 @@ TOOLS = Toolset(
     changes={"edit": "filePath", "multiedit": "filePath", "write": "filePath"},
 )
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
-
 
 def action_of(name: str, arguments: dict[str, Any] | str) -> Action | None:
     match name, arguments:
         case "apply_patch" | "patch", {"patchText": str(patch)}:
-            paths = tuple(dict.fromkeys(_PATCHED_FILE.findall(patch)))
+            paths = patched_paths(patch)
             return ChangeFiles(paths) if paths else None
         case "bash", {"command": str(command), "workdir": str(folder)} if folder not in ("", "."):
             return Shell(f"cd {shlex.quote(folder)} && {command}")

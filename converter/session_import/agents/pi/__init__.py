@@ -29,6 +29,9 @@ class Pi(Agent):
     label = "pi"
     marker = "π"
     colour = "#b48ead"
+    store_variables = ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
+    reads = "reasoning, images, tools, usage, branches, compactions"
+    checked = "the real program"
     session_variable = "PI_SESSION_ID"
     verified_version = "1.10.0"
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.qwen.store import find_sessions, home_folder, runtime_folder
 from session_import.environment import Environment
-from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, SessionInfo
 
 if TYPE_CHECKING:
@@ -23,6 +22,9 @@ class Qwen(Agent):
     label = "Qwen Code"
     marker = "◈"
     colour = "#8b7cf6"
+    store_variables = ("QWEN_HOME", "QWEN_RUNTIME_DIR")
+    reads = "reasoning, images, tools, usage, rewinds, compactions, subagents, archives"
+    checked = "the real program"
     session_variable = "QWEN_CODE_SESSION_ID"
     verified_version = "0.24.4"
 
@@ -53,10 +55,5 @@ class Qwen(Agent):
 
     def resume_command(self, session: SessionInfo, env: Environment) -> list[str]:
         if session.subagent or session.archived:
-            kind = "a subagent" if session.subagent else "an archived session"
-            parent = f"Open its parent, {self.name}:{session.parent_id}, or make" if session.parent_id else "Make"
-            raise SessionImportError(
-                "cannot_open",
-                f"{self.label} cannot resume {kind}. {parent} it a new session: session-import import {session.ref}",
-            )
+            raise self.cannot_resume(session, "a subagent" if session.subagent else "an archived session")
         return ["qwen", "--resume", session.id]

@@ -1,6 +1,7 @@
 """Reading a Qwen Code session."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,6 +11,7 @@ from session_import.agents.kit import gemini_parts
 from session_import.agents.kit.blocks import between_tags, user_role
 from session_import.agents.kit.gemini_parts import SUMMARY_REPLY, Content, Part, Record, parts_of, text_of
 from session_import.agents.kit.reading import Reading, moment
+from session_import.agents.kit.salvage import parents_first
 from session_import.agents.qwen.tools import action_of
 from session_import.agents.qwen.user_text import QUESTION_TOOL, answers, read_text
 from session_import.model import Block, Entry, Injected, Role, Summary, Text, Unknown, Usage
@@ -82,13 +84,15 @@ class Reader:
         last_entries: dict[str | None, str] = {}
         contents: dict[str, int] = {}
         leaf = None
-        for line, origin in self._reading.records(_LINE):
+        for line, origin in parents_first(self._reading.records(_LINE), attrgetter("uuid", "parent_uuid")):
             self._note_facts(line)
             parts = parts_of(line.message.parts) if line.message else []
             entry_id = record_id = line.uuid or f"@{origin.start}"
             parent = last_entries.get(line.parent_uuid, line.parent_uuid)
             if not line.uuid or (parent is None and line.type == "system" and line.subtype != "rewind"):
                 parent = leaf  # a note on the side does not start the conversation anew
+            elif parent is None and line.type in ("assistant", "tool_result") and record_id not in contents:
+                parent = self._reading.stand_in_parent(record_id, leaf)
             content = _content_hash(parts)
             if record_id in contents:
                 # Qwen joins the records of one id into one message.

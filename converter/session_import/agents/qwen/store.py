@@ -60,7 +60,7 @@ def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:
 def _stored_id(file: File) -> str | None:
     """For a transcript that was renamed. Qwen's other logs have no such records."""
     with suppress(OSError):
-        for record in first_records(file.path, 1):
+        for record in first_records(file.path, 5):
             if "parentUuid" in record and isinstance(record.get("sessionId"), str):
                 return str(record["sessionId"])
     return None

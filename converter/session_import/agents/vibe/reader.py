@@ -39,7 +39,6 @@ class _Meta(msgspec.Struct):
     parent_session_id: str | None = None
     title: str | None = None
     git_branch: str | None = None
-    start_time: Any = None
     end_time: Any = None
     model: str | None = None
     environment: _Environment | None = None
@@ -56,28 +55,22 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
     meta, stats_origin = _meta(reading, path)
     reading.title, reading.git_branch, reading.parent_id = meta.title, meta.git_branch, meta.parent_session_id
     reading.cwd = meta.environment.working_directory if meta.environment else None
+    reading.updated = moment(meta.end_time)
     if path.parent.parent.name == "agents" and (path.parents[2] / MESSAGES).exists():
         reading.subagent, reading.parent_id = True, id_of(path.parents[2])
     model = meta.model or (meta.config.active_model if meta.config else None)
 
     chain = Chain()
     for file in _lineage(path, meta.parent_session_id):
-        # Lines have no times. Only the last can be dated, by the session's end.
-        held: Entry | None = None
         for line, origin in reading.records(_LINE, str(file)):
-            for entry in _entries(chain, line, origin, model):
-                if held:
-                    yield held
-                held = entry
-        if held:
-            yield msgspec.structs.replace(held, time=moment(meta.end_time)) if file == path else held
+            yield from _entries(chain, line, origin, model)
 
     stats = openai.parsed(bytes(meta.stats).decode(errors="replace"))
     prompt, output = openai.count(stats, "session_prompt_tokens"), openai.count(stats, "session_completion_tokens")
     if stats_origin and (prompt or output):
         cached = openai.count(stats, "session_cached_tokens")
         usage = Usage(max(0, prompt - cached), output, cached, 0, reading.source.id)
-        yield chain.add("harness", (), stats_origin, moment(meta.end_time), model=model, usage=usage)
+        yield chain.add("harness", (), stats_origin, reading.updated, model=model, usage=usage)
 
 
 def _meta(reading: Reading, path: Path) -> tuple[_Meta, Origin | None]:
