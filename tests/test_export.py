@@ -102,3 +102,9 @@ def test_json_output_and_the_pointer_follow_their_schemas(home):
     for name, document in documents.items():
         schema = json.loads((FOLDER / f"{name}.schema.json").read_bytes())
         assert list(Draft202012Validator(schema).iter_errors(document)) == [], name
+
+
+def test_an_export_in_utf16_is_refused_for_that_reason(home):
+    export = home.path / "export.json"
+    export.write_text(home.history().export(home.write_claude("One", "Done")), encoding="utf-16")
+    assert "it is UTF-16" in home.run_json("import", export)["error"]["message"]

@@ -169,3 +169,8 @@ def test_secrets_go_from_tool_arguments_and_actions():
         return Entry("1", None, "assistant", (ToolCall("c", "run", arguments, Shell(f"echo {key}")),))
 
     assert redact_entry(call("swordfish", KEYS[0])) == call("[REDACTED:password]", "[REDACTED:api_key]")
+
+
+@pytest.mark.parametrize("colour", ["\x1b[32m", "\x1b[01;31m\x1b[K", "\\u001b[m"])
+def test_a_key_goes_after_a_colour_code(colour):
+    assert redact_text(f"{colour}ghp_{'aB3' * 12}\x1b[0m") == f"{colour}[REDACTED:api_key]\x1b[0m"

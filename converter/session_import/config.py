@@ -53,7 +53,7 @@ def load_config(env: Environment) -> Config:
         if path.exists():
             settings = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
         config = msgspec.convert(settings, Config)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise SessionImportError("bad_config", f"Cannot use {path}: {reason(error)}. Correct or remove it.") from error
     for name, variable in VARIABLES.items():
         if value := env.variables.get(variable, "").strip().lower():

@@ -1,6 +1,8 @@
 """Which command continues a session, and in which folder."""
 
 import os
+import re
+import shlex
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,6 +12,11 @@ from session_import.errors import SessionImportError
 from session_import.folders import is_same_folder
 from session_import.ledger import Ledger
 from session_import.model import Result, SessionInfo
+from session_import.printable import plain
+
+# cmd.exe acts on the first four even between quotes. It also runs the .cmd files that npm installs agents as.
+_CMD_SYNTAX = re.compile(r'["%!\n]')
+_CMD_OPERATORS = re.compile(r"[&|<>^]")
 
 
 class Launch(Result, frozen=True):
@@ -30,6 +37,31 @@ def launch_of(catalog: Catalog, session: SessionInfo) -> Launch:
             "cannot_open", f"The id of {session.ref} would be taken for an option. Import it instead."
         )
     return Launch(agent.name, session.id, session.cwd or str(catalog.env.cwd), command, agent.verified_version)
+
+
+def command_line(launch: Launch, *, windows: bool) -> str:
+    """For a POSIX shell or cmd.exe. What cannot be quoted, or shown as it is, is refused."""
+    check_words([launch.cwd], windows=False)
+    check_words(launch.command, windows=windows)
+    if not windows:
+        folder = f"./{launch.cwd}" if launch.cwd.startswith("-") else launch.cwd
+        return f"cd {shlex.quote(folder)} && {shlex.join(launch.command)}"
+    if _CMD_SYNTAX.search(launch.cwd):
+        raise _unsafe(launch.cwd)
+    from subprocess import list2cmdline
+
+    return f'cd /d "{launch.cwd}" && {list2cmdline(launch.command)}'
+
+
+def check_words(words: list[str], *, windows: bool) -> None:
+    for word in words:
+        is_bare = " " not in word  # only a word with a space gets quotes on Windows
+        if plain(word) != word or (windows and (_CMD_SYNTAX.search(word) or (is_bare and _CMD_OPERATORS.search(word)))):
+            raise _unsafe(word)
+
+
+def _unsafe(word: str) -> SessionImportError:
+    return SessionImportError("cannot_open", f"{word!r} cannot safely go into a command. Import the session instead.")
 
 
 def latest_import(catalog: Catalog, agent: str | None) -> SessionInfo:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from session_import.errors import SessionImportError, reason
+from session_import.exporting.files import export_bytes
 from session_import.model import Result, Session
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Validation(Result, frozen=True):
 def validate(path: Path) -> Validation:
     """Check an exported session: its shape, and that its links lead somewhere."""
     try:
-        document = json.loads(path.read_text(encoding="utf-8-sig"))
+        document = json.loads(export_bytes(path).decode("utf-8-sig"))
         faults = list(islice(_faults(document), _MAX_FAULTS))
     except OSError as error:
         raise SessionImportError("not_found", f"Cannot read {path}: {reason(error)}.") from error

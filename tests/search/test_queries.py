@@ -47,6 +47,7 @@ def history(home):
         ("round", ["accents", "tool"]),
         ('"round"', []),
         ('"rounding error"', ["accents"]),
+        ("“rounding error”", ["accents"]),
         ("rounding -menu", ["tool"]),
         ('rounding -"error in"', ["accents"]),
         ("-rounding -cart", ["code"]),
@@ -171,3 +172,20 @@ def test_a_copy_is_folded_under_its_source_until_it_is_continued(home):
     with open(copy.path, "a") as file:
         file.write('{"type":"message","timestamp":"2099-01-01T00:00:00Z","message":{"role":"user","content":"On"}}\n')
     assert ids(home.history().find()) == [copy.id, "source"]
+
+
+@pytest.mark.parametrize(("query", "expected"), [("c++", ["plus"]), ("C#", ["sharp"]), ("port -c++", ["sharp", "c"])])
+def test_the_signs_at_the_end_of_a_word_count(home, query, expected):
+    for id, text in {"plus": "Port it to C++17", "sharp": "Port it to C#.", "c": "Port the code to C, abc++"}.items():
+        home.write_claude(text, "Yes.", id=id)
+    assert set(ids(home.history().find(query))) == set(expected)
+
+
+def test_paths_inside_lists_and_objects_of_a_call_are_found(home):
+    home.write_claude("Go.", call("mcp__x__read", paths=["lib/deep.py"], options={"url": "https://zork.test"}), id="a")
+    assert ids(home.history().find("zork")) == ids(home.history().find(file="lib/deep.py")) == ["a"]
+
+
+def test_deep_finds_a_coloured_word(home):
+    home.write_claude("Go.", call("Bash", command="make"), result("\x1b[1;31mfatal\x1b[0m: no rule"), id="a")
+    assert [hit.snippet for hit in home.history().find('"fatal no rule"', deep=True).sessions] == ["fatal: no rule"]

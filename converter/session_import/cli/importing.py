@@ -1,7 +1,6 @@
 """`import`, `open`, and the command on its own."""
 
 import os
-import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -22,12 +21,10 @@ from session_import.cli.output import (
 from session_import.config import Mode
 from session_import.errors import SessionImportError
 from session_import.history import History
-from session_import.printable import one_line
 from session_import.resolving import Ref
 
 if TYPE_CHECKING:
     from session_import.importing.options import ImportResult
-    from session_import.opening import Launch
 
 
 def import_session(
@@ -100,6 +97,8 @@ def open_session(
 
     Example: `session-import open`
     """
+    from session_import.opening import command_line
+
     history = history_for(roots)
     launch = history.launch(ref, agent=agent)
     if as_json:
@@ -107,7 +106,7 @@ def open_session(
         return
     tell(f"Verified with {history.agents[launch.agent].label} {launch.verified_version}.")
     if print_only:
-        print(one_line(_command_line(launch)))
+        print(command_line(launch, windows=sys.platform == "win32"))
     else:
         _start(history, launch.command, launch.cwd)
 
@@ -192,18 +191,13 @@ def _print_report(result: "ImportResult", *, opening: bool) -> None:
     print_problems(result.problems)
 
 
-def _command_line(launch: "Launch") -> str:
-    if sys.platform == "win32":
-        import subprocess
-
-        return f"cd /d {subprocess.list2cmdline([launch.cwd])} && {subprocess.list2cmdline(launch.command)}"
-    return f"cd {shlex.quote(launch.cwd)} && {shlex.join(launch.command)}"
-
-
 def _start(history: History, command: list[str], cwd: str) -> None:
     """Become the agent, so that it gets the terminal and its signals."""
     import shutil
 
+    from session_import.opening import check_words
+
+    check_words(command, windows=sys.platform == "win32")
     if not os.path.isdir(cwd):
         message = f"The session's folder, {from_home(cwd)}, is not here. Import it to continue in this one."
         raise SessionImportError("no_such_folder", message)

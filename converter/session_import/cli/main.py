@@ -22,6 +22,9 @@ def run() -> None:
     except SessionImportError as error:
         print_failure(Failure(error.code, error.message, error.candidates), as_json)
         status = 2 if error.code in ("bad_argument", "unknown_agent") else 1
+    except MemoryError:
+        print_failure(Failure("out_of_memory", "There is not enough memory for a session of this size."), as_json)
+        status = 1
     except KeyboardInterrupt:
         status = 130
     except BrokenPipeError:

@@ -12,6 +12,7 @@ from session_import.model import Entry, Image, Text
 from session_import.transforms.budget import BYTES_PER_TOKEN, Size, fit, size_of
 from session_import.transforms.images import image_note
 from session_import.transforms.modes import cut_middle, keep_for_mode, shorten_tools
+from session_import.transforms.nesting import prune_entries
 from session_import.transforms.note import write_note
 from session_import.transforms.redact import count_placeholders, redact_entry
 from session_import.transforms.repair import repair
@@ -68,7 +69,8 @@ def _losses_in_reading(window: Window) -> Tally:
 
 
 def _prepared(entries: list[Entry], options: Options, tally: Tally) -> list[Entry]:
-    entries = keep_for_mode(entries, options.mode, tally)
+    entries, too_deep = prune_entries(keep_for_mode(entries, options.mode, tally))
+    tally[LossKind.TOOL_TEXT_CUT] += too_deep
     if options.redact:  # before anything is cut, since half a secret is no longer recognised
         redacted = list(map(redact_entry, entries))
         tally[LossKind.SECRET_REDACTED] += count_placeholders(redacted) - count_placeholders(entries)

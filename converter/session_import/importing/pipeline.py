@@ -3,27 +3,31 @@
 import hashlib
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 
 import msgspec
 from msgspec.structs import replace
 
 from session_import.agents.kit.agent import Agent, Source
-from session_import.agents.kit.writing import Change, Draft, Provenance, Writer
+from session_import.agents.kit.writing import Change, Draft, NewFile, Provenance, Writer
 from session_import.catalog import Catalog
 from session_import.environment import Environment
 from session_import.errors import SessionImportError, reason
 from session_import.folders import is_same_folder
 from session_import.importing.compose import compose
+from session_import.importing.guard import leaving_no_litter, one_at_a_time
 from session_import.importing.options import ImportResult, ImportSource, ImportTarget, Options, TurnCount
 from session_import.importing.window import Window, read_window
 from session_import.ledger import Ledger, Pointer
 from session_import.losses import losses_of
 from session_import.model import Session, SessionInfo
+from session_import.printable import one_line
 from session_import.transforms.budget import size_of
 from session_import.transforms.redact import redact_text
 from session_import.version import VERSION
+
+_TITLE_CHARS = 200  # an export's title can be anything
 
 
 def writer_of(catalog: Catalog, target: Agent) -> Writer:
@@ -47,33 +51,29 @@ def run_import(
     source_label = catalog.label(info.agent)
     composition = compose(window, source_label, writer.rules, options)
     title = info.title or f"From {source_label}"
-    title = redact_text(title) if options.redact else title
-    now = datetime.now(UTC)
-    now = now.replace(microsecond=now.microsecond // 1000 * 1000)  # agents store milliseconds
+    title = one_line(redact_text(title) if options.redact else title)[:_TITLE_CHARS]
     provenance = Provenance(info.ref, info.version, options.mode)
-    draft = Draft(title, options.cwd, composition.entries, provenance, now, options.model)
-
-    ledger = Ledger(env)
     fingerprint = _fingerprint(source, info, target, options)
-    plan = writer.plan(draft, env)
-    hints += plan.hints
-    pointer = _reusable_copy(ledger, fingerprint, target, replace(env, cwd=options.cwd), options)
-    reused = pointer is not None
-    pointer = pointer or Pointer(
-        agent=target.name,
-        id=plan.id,
-        path=str(plan.path),
-        cwd=str(options.cwd),
-        source=info.ref,
-        fingerprint=fingerprint,
-        last_move=draft.last_move,
-    )
-    if not dry_run:
-        hints += [] if reused else _apply(plan.changes, target)
-        try:
-            ledger.record(pointer)
-        except OSError as error:
-            hints.append(f"`open` will not know this import: cannot write {env.state_dir}: {reason(error)}.")
+    ledger = Ledger(env)
+    with nullcontext() if dry_run else one_at_a_time(env.state_dir):
+        now = datetime.now(UTC)
+        now = now.replace(microsecond=now.microsecond // 1000 * 1000)  # agents store milliseconds
+        draft = Draft(title, options.cwd, composition.entries, provenance, now, options.model)
+        plan = writer.plan(draft, env)
+        hints += plan.hints
+        pointer = _reusable_copy(ledger, fingerprint, target, replace(env, cwd=options.cwd), options)
+        reused = pointer is not None
+        pointer = pointer or Pointer(
+            agent=target.name,
+            id=plan.id,
+            path=str(plan.path),
+            cwd=str(options.cwd),
+            source=info.ref,
+            fingerprint=fingerprint,
+            last_move=draft.last_move,
+        )
+        if not dry_run:
+            hints += _write(() if reused else plan.changes, pointer, target, env)
 
     command = target.resume_command(pointer.session, env)
     tokens = round(size_of(composition.entries).tokens)
@@ -126,6 +126,19 @@ def _reusable_copy(
                 if copy.updated == pointer.last_move and not copy.archived:
                     return replace(pointer, path=source.path)
     return None
+
+
+def _write(changes: Sequence[Change], pointer: Pointer, target: Agent, env: Environment) -> list[str]:
+    """The pointer moves last, so it never names a session that is not whole."""
+    ledger = Ledger(env)
+    files = [change.path for change in changes if isinstance(change, NewFile)]
+    with leaving_no_litter(env.state_dir, [*files, ledger.pointer_path]):
+        hints = _apply(changes, target)
+        try:
+            ledger.record(pointer)
+        except OSError as error:
+            hints.append(f"`open` will not know this import: cannot write {env.state_dir}: {reason(error)}.")
+    return hints
 
 
 def _apply(changes: Sequence[Change], target: Agent) -> list[str]:

@@ -1,5 +1,6 @@
 """Searching tool output, which is too large to index and is read for each search."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -12,6 +13,8 @@ from session_import.search.query import Term
 from session_import.search.snippets import snippet
 from session_import.search.text import folded, normalised
 from session_import.transforms.redact import redact_text
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
 class OutputMatch(Struct, frozen=True):
@@ -31,6 +34,8 @@ def search_output(terms: Sequence[Term], agent: Agent, source: Source) -> Output
     for number, turn in enumerate(turns, 1):
         text = normalised("\n".join([b.text for entry in turn for b in entry.blocks if type(b) is ToolResult]))
         characters_read += len(text)
+        if "\x1b" in text:  # a colour code would be taken for the start of the word after it
+            text = _COLOUR_CODE.sub("", text)
         lowered = folded(text)
         if likely := [term for term, needle in needles.items() if term not in found and needle in lowered]:
             text = redact_text(text)

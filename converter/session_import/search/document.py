@@ -1,5 +1,7 @@
 """What the index keeps of one session, derived from the model."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from session_import.agents.kit.agent import Agent, Source
@@ -52,6 +54,17 @@ def _call_text(call: ToolCall) -> str:
         return f"\n{CALL}".join(action.paths)
     if action and not isinstance(action, Shell):
         return action.path
-    arguments = [call.input] if isinstance(call.input, str) else call.input.values()
-    texts = [redact_text(text)[:_ARGUMENT_CHARS] for text in arguments if isinstance(text, str)]
+    texts = [redact_text(text)[:_ARGUMENT_CHARS] for text in _strings_in(call.input)]
     return f"\n{CALL}".join([call.name, *texts])
+
+
+def _strings_in(arguments: object) -> Iterator[str]:
+    """Paths often come in a list, or in an object of options."""
+    values = [arguments]
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            values += value.values()
+        elif isinstance(value, list):
+            values += value

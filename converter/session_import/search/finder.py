@@ -149,10 +149,14 @@ class Finder:
         return rows
 
     def _relevance(self, term: Term) -> dict[int, float]:
-        if term.tokens:
-            return self._index.relevance(term.fts)
-        rows = self._index.rows(self._sources)
-        return {row.row: 1.0 for row in rows if term.is_in(folded(f"{row.title or ''}\n{self._index.text(row.row)}"))}
+        scores = self._index.relevance(term.fts) if term.tokens else dict.fromkeys(self._sources, 1.0)
+        if term.tokens and not term.signs:
+            return scores
+        return {
+            row.row: scores[row.row]
+            for row in self._index.rows(scores)
+            if term.is_in(folded(f"{row.title or ''}\n{folder_name(row.cwd or '')}\n{self._index.text(row.row)}"))
+        }
 
     def _search_output(
         self,
@@ -220,7 +224,7 @@ def _hit(source: Source, row: Row, short_ref: str, copies: tuple[str, ...], is_p
         title=row.title,
         cwd=row.cwd,
         path=source.path,
-        updated=datetime.fromtimestamp(row.updated, UTC) if row.updated else None,
+        updated=_time(row.updated),
         turns=row.turns,
         subagent=bool(row.subagent),
         parent_id=row.parent_id,
@@ -228,6 +232,13 @@ def _hit(source: Source, row: Row, short_ref: str, copies: tuple[str, ...], is_p
         copies=copies,
         partial=is_partial,
     )
+
+
+def _time(seconds: float) -> datetime | None:
+    try:
+        return datetime.fromtimestamp(seconds, UTC) if seconds else None
+    except (ValueError, OverflowError, OSError):  # such as the year 1 in a zone east of Greenwich
+        return None
 
 
 def _problems(row: Row) -> list[Problem]:

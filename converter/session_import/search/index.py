@@ -60,8 +60,11 @@ _SELECT_ROWS = f"SELECT {', '.join(Row.__struct_fields__)} FROM sessions"
 
 
 def key_of(source: Source) -> str:
-    """One string for a session and its state, since thousands are compared on every search."""
-    return f"{source.agent}\t{source.id}\t{source.path}\0{source.stamp}"
+    """One string for a session and its state, since thousands are compared on every search.
+
+    An id can hold any character, so it is escaped.
+    """
+    return f"{source.agent}\t{source.id!r}\t{source.path}\0{source.stamp}"
 
 
 def identity_in(key: str) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from session_import.search.text import folded, for_tokenizer, is_spaced_letter, normalised
 
-_TERM = re.compile(r'(?P<minus>-(?=[\w"]))?(?:"(?P<phrase>[^"]+)"|(?P<word>\S+))')
+_TERM = re.compile(r'(?P<minus>-(?=[\w"“]))?(?:["“](?P<phrase>[^"”]+)["”]|(?P<word>\S+))')
 _TOKEN = re.compile(r"[^\W_]+")
 
 
@@ -21,15 +21,21 @@ class Term(Struct, frozen=True):
         return _TOKEN.findall(for_tokenizer(folded(self.text)))
 
     @property
+    def signs(self) -> str:
+        """The end of `C++` or `F#`. The index drops it, but it is what tells the word from others."""
+        return self.text[len(self.text.rstrip("+#")) :] if self.text.rstrip("+#")[-1:].isalnum() else ""
+
+    @property
     def fts(self) -> str:
-        return '"' + for_tokenizer(self.text).replace('"', '""').replace("\0", " ") + '"' + "*" * self.is_prefix
+        phrase = for_tokenizer(self.text).replace('"', '""').replace("\0", " ")
+        return f'"{phrase}"*' if self.is_prefix and not self.signs else f'"{phrase}"'
 
     def spans(self, folded_text: str) -> Iterator[tuple[int, int]]:
         """Where the term stands in text that has been folded."""
         tokens = self.tokens
-        pattern = r"[\W_]*".join(map(re.escape, tokens)) or re.escape(folded(self.text))
+        pattern = r"[\W_]*".join(map(re.escape, tokens)) + re.escape(self.signs) or re.escape(folded(self.text))
         at_word_start = bool(tokens) and is_spaced_letter(tokens[0][0])
-        at_word_end = not self.is_prefix and bool(tokens) and is_spaced_letter(tokens[-1][-1])
+        at_word_end = not (self.is_prefix or self.signs) and bool(tokens) and is_spaced_letter(tokens[-1][-1])
         # The edges are tested apart: a pattern that starts with a plain word is searched many times faster.
         for match in re.finditer(pattern, folded_text):
             start, end = match.span()

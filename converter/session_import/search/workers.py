@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
 from session_import.agents.kit.agent import Agent, Source
@@ -21,25 +22,37 @@ def for_each(
 ) -> Iterator[list[tuple[Source, T]]]:
     """Yields the results in batches, in no fixed order."""
     batches = [sources[start : start + _BATCH] for start in range(0, len(sources), _BATCH)]
-    if workers < 2 or len(batches) < 3:
-        yield from (_run(job, batch, agents) for batch in batches)
-        return
+    if workers > 1 and len(batches) > 2:
+        from concurrent.futures import BrokenExecutor
 
+        # A sandbox may allow no processes or semaphores, and a worker may be killed. What is left is then done here.
+        with suppress(OSError, NotImplementedError, BrokenExecutor):
+            yield from _in_processes(job, batches, agents, workers)
+    yield from (_run(job, batch, agents) for batch in batches)
+
+
+def _in_processes(
+    job: Callable[[Agent, Source], T], batches: list[Sequence[Source]], agents: Mapping[str, Agent], workers: int
+) -> Iterator[list[tuple[Source, T]]]:
+    """Takes from `batches`, and on a failure puts back those that were not finished."""
     import multiprocessing
     from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 
     # Forking saves each worker its start-up, but is safe only on Linux and with no other thread.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
     pool = ProcessPoolExecutor(min(workers, len(batches)), multiprocessing.get_context(method), _prepare_worker)
+    running: dict[Future[list[tuple[Source, T]]], Sequence[Source]] = {}
     try:
-        running: set[Future[list[tuple[Source, T]]]] = set()
         while batches or running:
             # Few at a time, or results would pile up in memory while the caller stores them.
             while batches and len(running) < 3 * workers:
-                running.add(pool.submit(_run, job, batches.pop(), agents))
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+                future = pool.submit(_run, job, batches[-1], agents)
+                running[future] = batches.pop()
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield future.result()
+                del running[future]
     finally:
+        batches += running.values()
         pool.shutdown(cancel_futures=True)
 
 

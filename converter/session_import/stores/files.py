@@ -1,6 +1,7 @@
 """Listing and writing files."""
 
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -80,8 +81,7 @@ def make_private_folder(folder: Path) -> None:
 def write_atomically(path: Path, chunks: Iterable[bytes], *, replace: bool, durable: bool = True) -> None:
     """The file appears whole, with mode 0600, or not at all. Without `replace`, an existing one is an error."""
     make_private_folder(path.parent)
-    # The name must not look like a session: agents list, and some delete, files that they cannot parse.
-    draft = path.with_name(f".session-import-{os.urandom(8).hex()}.tmp")
+    draft = path.with_name(_draft_name(path, os.urandom(8).hex()))
     try:
         with open(draft, "xb", buffering=1 << 20, opener=open_privately) as file:
             file.writelines(chunks)
@@ -95,3 +95,15 @@ def write_atomically(path: Path, chunks: Iterable[bytes], *, replace: bool, dura
         with suppress(OSError):
             os.unlink(draft)
         raise
+
+
+def remove_drafts(path: Path) -> None:
+    """Remove what killed writes of `path` have left beside it."""
+    with suppress(OSError):
+        for draft in path.parent.glob(_draft_name(path, "*")):
+            draft.unlink()
+
+
+def _draft_name(path: Path, unique: str) -> str:
+    # It must not look like a session: agents list, and some delete, files that they cannot parse.
+    return f".session-import-{zlib.crc32(os.fsencode(path.name)):08x}-{unique}.tmp"

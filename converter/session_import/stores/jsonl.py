@@ -1,34 +1,42 @@
 """JSON Lines, plain or zstd, read so that damage costs one line at most."""
 
+import errno
+import io
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, TypeVar
 
 import msgspec
 
-from session_import.errors import SessionImportError
 from session_import.model import Origin, Problem
 from session_import.stores.decoding import UNDECODABLE, decode
 from session_import.stores.files import make_private_folder, open_privately
 
 T = TypeVar("T")
-MAX_LINE_BYTES = 128 << 20
-MAX_FILE_BYTES = 8 << 30
+MAX_LINE_BYTES = 64 << 20
+MAX_FILE_BYTES = 4 << 30
+MAX_LINES_WITHOUT_RECORD = 100_000
 
 _COMPRESSED = (".zst", ".zstd")
 _BUFFER_BYTES = 1 << 18
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_FALSE_STARTS = 200
+#: A false start can scan the whole line, so a long line gets fewer.
+_MAX_SCANNED_CHARS = 200 << 20
 
 
 def open_bytes(path: str) -> IO[bytes]:
+    """A file past a limit raises `OSError`, like any other that cannot be read."""
     if path.endswith(_COMPRESSED):
-        from session_import.stores.zstd import ZstdFile
+        from session_import.stores.unpacking import Unpacked
 
-        return cast(IO[bytes], ZstdFile(path))
+        return io.BufferedReader(Unpacked(path, MAX_FILE_BYTES), _BUFFER_BYTES)
+    if os.path.getsize(path) > MAX_FILE_BYTES:
+        raise OSError(errno.EFBIG, f"it is over {MAX_FILE_BYTES >> 30} GiB, which is the limit", path)
     return open(path, "rb", buffering=_BUFFER_BYTES)
 
 
@@ -43,14 +51,14 @@ def read_records(
 ) -> Iterator[tuple[T, Origin]]:
     """Yield each record with its byte range. `digest` is given exactly the bytes that were read."""
     next_line, decode_line = partial(file.readline, MAX_LINE_BYTES), decoder.decode
-    end = number = 0
+    end = number = last_bad = bad_in_a_row = 0
     try:
         for number, line in enumerate(iter(next_line, b""), 1):
             start, end = end, end + len(line)
             if digest:
                 digest(line)
-            if end - start == MAX_LINE_BYTES or end > MAX_FILE_BYTES:
-                end = _skip_rest_of_line(line, next_line, end, path)
+            if end - start == MAX_LINE_BYTES and not line.endswith(b"\n"):
+                end += _skip_rest_of_line(file, digest)
                 report(Problem("damaged_line", f"skipped a line of over {MAX_LINE_BYTES >> 20} MiB", path, number))
                 continue
             try:
@@ -61,19 +69,27 @@ def read_records(
                     report(Problem("damaged_line", fault, path, number))
                 for record in records:
                     yield record, Origin(start, end, origin_file)
+                if not records:
+                    bad_in_a_row, last_bad = bad_in_a_row + 1 if last_bad == number - 1 else 1, number
+                if bad_in_a_row == MAX_LINES_WITHOUT_RECORD:
+                    message = f"skipped the rest of the file, after {bad_in_a_row:,} lines in a row with no record"
+                    report(Problem("too_large", message, path, number))
+                    return
             else:
                 yield record, Origin(start, end, origin_file)
     except _stream_errors(path) as error:
         report(Problem("damaged_line", f"the compressed data breaks off here: {error}", path, number + 1))
 
 
-def _skip_rest_of_line(piece: bytes, next_piece: Callable[[], bytes], end: int, path: str) -> int:
-    while end <= MAX_FILE_BYTES:
-        if not piece or piece.endswith(b"\n"):
-            return end
-        piece = next_piece()
-        end += len(piece)
-    raise SessionImportError("too_large", f"{path} holds over {MAX_FILE_BYTES >> 30} GiB, which is the limit.")
+def _skip_rest_of_line(file: IO[bytes], digest: Callable[[bytes], None] | None) -> int:
+    skipped = 0
+    while piece := file.readline(_BUFFER_BYTES):
+        skipped += len(piece)
+        if digest:
+            digest(piece)
+        if piece.endswith(b"\n"):
+            break
+    return skipped
 
 
 def first_records(path: str, count: int) -> list[dict[str, Any]]:
@@ -100,8 +116,10 @@ def read_log(path: Path, shape: type[T]) -> list[T]:
 def append_record(path: Path, record: object) -> None:
     """In one unbuffered write, so that the lines of processes that run at the same time do not mix."""
     make_private_folder(path.parent)
+    line = b"".join(encode_lines([record]))
     with open(path, "ab", buffering=0, opener=open_privately) as file:
-        file.write(b"".join(encode_lines([record])))
+        if file.write(line) < len(line):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
 
 
 def encode_lines(records: Iterable[object]) -> Iterator[bytes]:
@@ -152,8 +170,9 @@ def _whole_objects(text: str) -> list[str]:
     leading: list[str] = []
     trailing: list[str] = []
     position, false_starts = 0, 0
+    max_false_starts = min(_MAX_FALSE_STARTS, _MAX_SCANNED_CHARS // (len(text) + 1))
     run = leading
-    while false_starts < _MAX_FALSE_STARTS and (found := _OBJECT_START.search(text, position)):
+    while false_starts < max_false_starts and (found := _OBJECT_START.search(text, position)):
         if text[position : found.start()].strip():
             run = trailing = []
         try:

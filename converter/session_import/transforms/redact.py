@@ -7,10 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from session_import.model import Block, Entry, Image, Session, SessionInfo, Text, ToolCall, ToolResult, Unknown
+from session_import.transforms.nesting import prune_call, prune_session
 from session_import.transforms.secrets import find_secrets
 from session_import.transforms.tool_text import describe_call
 
 PLACEHOLDER_START = "[REDACTED:"
+
+_NAME_CHARS = 100  # a name is read again for each item of its list
 
 
 def redact_bytes(data: bytes) -> bytes:
@@ -37,6 +40,7 @@ def redact_info(info: SessionInfo) -> SessionInfo:
 
 
 def redact_session(session: Session) -> Session:
+    session = prune_session(session)
     return replace(session, info=redact_info(session.info), entries=tuple(map(redact_entry, session.entries)))
 
 
@@ -55,7 +59,7 @@ def _redact_block(block: Block) -> Block:
     if not isinstance(block, ToolCall):
         return replace(block, text=redact_text(block.text))
     action = block.action and msgspec.convert(_redact_json(msgspec.to_builtins(block.action)), type(block.action))
-    return replace(block, input=_redact_json(block.input), action=action)
+    return replace(block, input=_redact_json(prune_call(block).input), action=action)
 
 
 def _redact_json(value: Any, name: str = "") -> Any:
@@ -68,7 +72,7 @@ def _redact_json(value: Any, name: str = "") -> Any:
     if not isinstance(value, str):
         return value
     # A plain word is a secret only by the name of the argument that holds it.
-    label = f'{name}="'.encode()
+    label = f'{name[-_NAME_CHARS:]}="'.encode()
     if name and len(value) <= 300:
         assignment = label + value.encode() + b'"'
         for start, end, kind in find_secrets(assignment):

@@ -3,12 +3,13 @@
 import msgspec
 
 from session_import.model import Shell, ToolCall, ToolResult
+from session_import.transforms.nesting import prune_call
 
 
 def describe_call(call: ToolCall) -> str:
     if isinstance(call.action, Shell):
         return call.action.command
-    return call.input if isinstance(call.input, str) else msgspec.json.encode(call.input).decode()
+    return call.input if isinstance(call.input, str) else msgspec.json.encode(prune_call(call).input).decode()
 
 
 def call_as_text(call: ToolCall) -> str:

@@ -20,8 +20,8 @@ _KEY = rb"""(?= [a-z0-9]{2,8}+[_.-] | [A-Z]{2} | eyJ | dapi ) (?:
   | (?:sq0(?:atp|csp)-|PMAK-|NRAK-|figd_|glsa_|tvly-|tskey-|sb_secret_|lsv2_|pcsk_|hv[sb]\.)[\w-]{22,}+
   | (?:ATATT3|sntry[su]_|glc_ey)[\w+/=-]{30,}+ | (?:dapi|SK)[0-9a-f]{32}\b | AA(?<=\d{8}:AA)[\w-]{33}(?![\w-])
 )"""
-# Keys are tried only where a word starts. An escape such as \n or %20 counts as a word of its own.
-_WORD = rb"(?: (?<=\\)[nrt] | (?<=%)(?:3D|20) | [A-Za-z0-9]*+[^A-Za-z0-9] )"
+# Keys are tried only where a word starts. An escape such as \n or %20, or a colour code, counts as a word of its own.
+_WORD = rb"(?: (?<=\\)[nrt] | (?<=%)(?:3D|20) | (?<=[\[;])(?:\d{0,3}m|K) | [A-Za-z0-9]*+[^A-Za-z0-9] )"
 _NEXT_KEY = re.compile(rb"(?:(?!%b)%b)*+(%b)" % (_KEY, _WORD, _KEY), re.VERBOSE)
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-.").encode()
 _AS_RUNS = bytes(ord("k") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
