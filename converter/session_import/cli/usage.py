@@ -46,7 +46,10 @@ def prices(
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="With `--refresh`: a mirror to use.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the prices that `usage` applies. Only `--refresh` uses the network."""
+    """Show the prices that `usage` applies. Only `--refresh` uses the network.
+
+    Example: `session-import prices sonnet`
+    """
     from session_import.cli.usage_tables import print_prices
 
     if url and not refresh:

@@ -1,0 +1,82 @@
+"""What programs and stored files rely on. The files in `stored/` were written by a release, and never change."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from record_promises import promised, surface
+from recorded_project import git, tree_of
+from session_import import validate
+from support import said
+
+STORED = Path(__file__).parent / "stored"
+
+
+def test_no_promised_name_is_gone_or_changed():
+    assert sorted(promised() - surface()) == []
+
+
+def test_every_public_name_is_promised():
+    """If the new ones are meant to stay for good, run scripts/record_promises.py."""
+    assert sorted(surface() - promised()) == []
+
+
+def restored(home, name, place):
+    """A stored file names its home as /home/dev."""
+    path = home.path / place
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text((STORED / name).read_text(encoding="utf-8").replace("/home/dev", str(home.path)), encoding="utf-8")
+    return path
+
+
+def test_an_export_opens(home):
+    session = home.history().read(STORED / "export.json")
+
+    assert validate(STORED / "export.json").valid
+    assert (len(session.entries), len(said(session))) == (14, 5)
+    assert home.history().import_session(session, mode="native").turns.kept == 2
+
+
+@pytest.mark.parametrize("name", ["latest-import.json", "imports.jsonl"])
+def test_the_pointer_and_the_ledger_each_lead_to_the_import(home, name):
+    pointer = json.loads(restored(home, name, f".local/state/session-import/{name}").read_text())
+    Path(pointer["path"]).parent.mkdir(parents=True)
+    Path(pointer["path"]).touch()
+
+    assert home.history().launch().command == ["pi", "--session", pointer["path"]]
+
+
+def test_a_config_file_opens(home):
+    restored(home, "config.toml", ".config/session-import/config.toml")
+
+    config = home.history().config
+
+    assert (config.target, config.mode, config.turns, config.max_tokens) == ("codex", "strict", "all", 0)
+    assert (config.stores, config.keep_checkpoint_days) == ({"claude": {"work": "~/work"}}, 7)
+    assert (config.prices["local"].output, config.webhooks[0].events) == (1.5, ("session.ended",))
+
+
+def test_a_pending_pick_opens(home):
+    home.history().pick(home.write_claude("Hello", "Hi"))
+    (path,) = (home.path / ".local/state/session-import/pending").iterdir()
+    restored(home, "pick.json", path)
+
+    pick = home.history().pending(take=True)
+
+    assert (pick.ref, pick.note, pick.for_agent) == ("claude:claude-cart", "Check it", "codex")
+    assert "rounding error" in pick.text
+
+
+def test_checkpoints_and_a_kept_transcript_open(home):
+    git(home.project, "init", "--quiet")
+    git(home.project, "fetch", "--quiet", STORED / "recording.bundle", "refs/session-import/*:refs/session-import/*")
+    shutil.copytree(STORED / "recording", home.project / ".git/session-import")
+    history = home.history()
+    history.recorder().enable(["claude"])
+
+    history.recorder().rewind("claude:chat", 1)
+
+    assert tree_of(home.project) == {"a.txt": (b"one\r\n", 0o644), "key": (b"k", 0o600)}
+    assert said(history.read("claude:chat"))[-1] == ("assistant", "Done: Two")
