@@ -13,8 +13,10 @@ from doc_pages import commands
 from generate_schemas import SHAPES
 from session_import import plugin, testing
 from session_import.mcp_server import build_server
+from session_import.webhooks import Outbox
 
 SURFACE = Path(__file__).resolve().parent.parent / "tests/promises/surface.txt"
+_MADE_BY_US = (session_import.Recorder, plugin.Reading, Outbox)
 
 
 def surface() -> set[str]:
@@ -26,6 +28,7 @@ def surface() -> set[str]:
     ):
         for name in names:
             lines.update(_python(f"python {module.__name__}.{name}", getattr(module, name)))
+    lines.update(_python("python session_import.History.webhooks()", Outbox))
     for name, command in commands():
         lines.add(f"command {name} requires [{' '.join(p.name for p in command.params if p.required)}]")
         for parameter in command.params:
@@ -35,7 +38,7 @@ def surface() -> set[str]:
     for name, shape in SHAPES.items():
         schema = msgspec.json.schema(shape)
         lines.update(_json(f"json {name}", schema, schema["$defs"]))
-    for tool in asyncio.run(build_server(session_import.History).list_tools()):
+    for tool in asyncio.run(build_server(lambda _: session_import.History()).list_tools()):
         lines.add(f"mcp {tool.name} requires [{' '.join(tool.input_schema.get('required', []))}]")
         lines.update(f"mcp {tool.name} {argument}" for argument in tool.input_schema["properties"])
     return lines
@@ -55,7 +58,8 @@ def _python(name: str, thing: Any) -> Iterator[str]:
             yield f"{name} {parameter.name}{'' if parameter.kind is parameter.KEYWORD_ONLY else f' at {position}'}"
     elif inspect.isclass(thing):
         for member, value in vars(thing).items():
-            if not member.startswith("_") or (member == "__init__" and inspect.isfunction(value)):
+            is_constructor = member == "__init__" and inspect.isfunction(value) and thing not in _MADE_BY_US
+            if is_constructor or not member.startswith("_"):
                 yield from _python(f"{name}.{member}", value)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from session_import import SessionImportError
+from session_import import BUILT_IN, SessionImportError
 
 
 def configure(home, text, **how):
@@ -31,6 +31,24 @@ def test_a_bad_config_file_is_named_with_its_fault(home, text, cause):
 def test_a_bad_variable_is_named(home):
     with pytest.raises(SessionImportError, match="SESSION_IMPORT_MODE"):
         home.history(variables={"SESSION_IMPORT_MODE": "loud"})
+
+
+def test_a_target_that_is_no_agent_is_traced_to_the_file(home):
+    configure(home, 'target = "codx"')
+
+    with pytest.raises(SessionImportError, match=r"'codx'.*config\.toml"):
+        home.history().import_session(home.write_claude("Hello", "Hi"))
+
+
+def test_the_stores_of_an_unknown_agent_hide_no_others(home):
+    home.write_claude("Hello", "Hi")
+    configure(home, '[stores.cloude]\nwork = "~/work"\n')
+
+    found = home.history().find()
+
+    assert len(found.sessions) == 1
+    assert [(problem.code, problem.path[-11:]) for problem in found.problems] == [("bad_config", "config.toml")]
+    assert home.history(agents=BUILT_IN[:1]).find().problems == []
 
 
 def test_two_stores_with_one_id_are_told_apart(home):

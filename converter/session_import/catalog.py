@@ -49,7 +49,7 @@ class Catalog:
         self.problems = problems
         self.agents = {agent.name: agent for agent in agents}
         self._roots = {self.agent(name).name: paths for name, paths in (roots or {}).items()}
-        self._extra_stores = {self.agent(name).name: stores for name, stores in (extra_stores or {}).items()}
+        self._extra_stores = {name.lower(): stores for name, stores in (extra_stores or {}).items()}
 
     def agent(self, name: str) -> Agent:
         if agent := self.agents.get(name.lower()):

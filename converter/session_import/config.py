@@ -1,5 +1,6 @@
 """The user's defaults: `config.toml`, overridden by `SESSION_IMPORT_*` variables."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
@@ -46,8 +47,12 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     stores: dict[str, dict[str, str]] = {}
 
 
+def config_path(env: Environment) -> Path:
+    return env.config_dir / "config.toml"
+
+
 def load_config(env: Environment) -> Config:
-    path = env.config_dir / "config.toml"
+    path = config_path(env)
     settings: dict[str, Any] = {}
     try:
         if path.exists():

@@ -7,6 +7,7 @@ from typing import Literal
 
 from session_import.agents.kit.agent import Source
 from session_import.catalog import Catalog, Store
+from session_import.config import config_path
 from session_import.install_check import Installation, installations, repair
 from session_import.installing import Changes
 from session_import.ledger import Ledger
@@ -54,7 +55,7 @@ def check(catalog: Catalog, *, probe: bool = False, fix: bool = False) -> Checku
         if agent.writer()
     ]
     files = {
-        "config": str(env.config_dir / "config.toml"),
+        "config": str(config_path(env)),
         "pointer": str(Ledger(env).pointer_path),
         "index": str(index_path(env.cache_dir)),
     }

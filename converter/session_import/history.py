@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -16,7 +15,7 @@ from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.plugins import load_plugins
 from session_import.agents.registry import BUILT_IN, DEFAULT_TARGET
 from session_import.catalog import Catalog
-from session_import.config import Format, Mode, Turns, load_config
+from session_import.config import Format, Mode, Turns, config_path, load_config
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
 from session_import.model import Entry, Problem, Session
@@ -71,9 +70,8 @@ class History:
         self.env = replace(env, cwd=env.path(cwd or "."), variables=env.variables if variables is None else variables)
         self.config = load_config(self.env)
         paths = {agent: list(map(Path, paths)) for agent, paths in (roots or {}).items()}
-        plugins, broken = load_plugins() if agents is None else ([], [])
-        agents = [*BUILT_IN, *plugins] if agents is None else agents
-        self._catalog = Catalog(self.env, agents, roots=paths, extra_stores=self.config.stores, problems=broken)
+        agents, problems = self._installed_agents() if agents is None else (agents, [])
+        self._catalog = Catalog(self.env, agents, roots=paths, extra_stores=self.config.stores, problems=problems)
         self._workers, self._progress = workers, progress
         self._resolver = Resolver(self._catalog, lambda names: self.find(agents=names, folder=".", limit=None).sessions)
 
@@ -83,7 +81,11 @@ class History:
 
     @property
     def default_target(self) -> str:
-        return self.config.target or DEFAULT_TARGET
+        target = (self.config.target or DEFAULT_TARGET).lower()
+        if self.config.target and target not in self.agents:
+            message = f"No agent is called {target!r}. Correct the target in {config_path(self.env)} or its variable."
+            raise SessionImportError("bad_config", message)
+        return target
 
     def find(
         self,
@@ -100,8 +102,8 @@ class History:
         """Sessions with these words, best first; with no words, all, newest first. The text in hits is redacted."""
         from session_import.search.query import parse_query
 
-        filters = self._filters(folder, since, file, subagents)
-        return self.with_finder(lambda finder: finder.find(parse_query(words), filters, limit=limit, deep=deep), agents)
+        query, filters = parse_query(words), self._filters(folder, since, file, subagents)
+        return self._with_finder(lambda finder: finder.find(query, filters, limit=limit, deep=deep), agents)
 
     def scan(self, agents: Collection[str] = ()) -> Generator[Source | Problem, None, None]:
         """Every stored session, unread and as it is found, with each failure in its place among them."""
@@ -321,20 +323,9 @@ class History:
         `with_agent` sends that record to an agent's own CLI for a summary.
         """
         from session_import.asking import ask_fresh
-        from session_import.recorder.explaining import Explanation, account_of, summary_request
+        from session_import.recorder.explaining import explain, summary_request
 
-        recorder = None
-        with suppress(SessionImportError):
-            recorder = self.recorder()
-        if recorder and isinstance(subject, str) and (commit := recorder.commit_named(subject)):
-            explanation = Explanation(commit, recorder.accounts_of_commit(commit))
-            if not explanation.sessions:
-                raise SessionImportError("not_recorded", f"No recorded turn made commit {commit[:12]}.")
-        else:
-            session = self._with_turns(self._load(subject, full=True))
-            explanation = Explanation(
-                None, [recorder.account(session) if recorder else account_of(session, None, [], None)]
-            )
+        explanation = explain(subject, self.env, lambda ref: self._with_turns(self._load(ref, full=True)))
         if not with_agent:
             return explanation
         return replace(
@@ -374,14 +365,6 @@ class History:
 
         return Outbox(self.env, self.config.webhooks)
 
-    def called_by(self, meta: Mapping[str, object]) -> History:
-        """Take the calling session from the `_meta` of an MCP request, for an agent that sets no variable there."""
-        for agent in self.agents.values():
-            if agent.session_variable and isinstance(session_id := meta.get(agent.session_meta_key or ""), str):
-                variables = {**self.env.variables, agent.session_variable: session_id}
-                self.env = self._catalog.env = replace(self.env, variables=variables)
-        return self
-
     def export(self, ref: Ref, format: Format = "json", *, redact: bool = True) -> str:
         """A whole session as JSON that can be imported again, or its live branch as a page to read."""
         from session_import.exporting.files import render
@@ -395,9 +378,9 @@ class History:
 
         if force:
             discard(self.env.cache_dir)
-        sessions, read, problems = self.with_finder(lambda finder: (finder.indexed, finder.read, finder.problems))
+        sessions, read, problems = self._with_finder(lambda finder: (finder.indexed, finder.read, finder.problems))
         path = index_path(self.env.cache_dir)
-        return IndexReport(str(path), path.stat().st_size if path.is_file() else 0, sessions, read, problems)
+        return IndexReport(str(path), os.path.getsize(path) if os.path.isfile(path) else 0, sessions, read, problems)
 
     def usage(
         self,
@@ -444,6 +427,14 @@ class History:
 
         return uninstall(self._catalog, agents, project=project, dry_run=dry_run)
 
+    def _installed_agents(self) -> tuple[list[Agent], list[Problem]]:
+        plugins, broken = load_plugins()
+        agents = [*BUILT_IN, *plugins]
+        unknown = sorted(set(map(str.lower, self.config.stores)) - {agent.name for agent in agents})
+        path = str(config_path(self.env))
+        typos = [Problem("bad_config", f"skipped the stores of {name!r}, which is no agent", path) for name in unknown]
+        return agents, broken + typos
+
     def _with_turns(self, session: Session) -> Session:
         if not session.info.turns:
             message = f"Nothing was said in {session.info.ref}. Choose another with: session-import find"
@@ -477,8 +468,7 @@ class History:
             subagents=subagents,
         )
 
-    def with_finder(self, work: Callable[[Finder], T], agents: Collection[str] = ()) -> T:
-        """Run many searches on one look at the stores, as the picker does. `Finder` is not a stable interface."""
+    def _with_finder(self, work: Callable[[Finder], T], agents: Collection[str] = ()) -> T:
         from session_import.search.finder import Finder
         from session_import.search.index import Index, with_index
 

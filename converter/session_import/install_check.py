@@ -27,7 +27,10 @@ class ProbeReport(Result, frozen=True):
 
 
 class Installation(Result, frozen=True):
-    """In one agent, for the user or for a `project`. `trusted` is None where hooks need no trust."""
+    """In one agent, for the user or for a `project`. `trusted` is None where hooks need no trust.
+
+    The `recorder`'s hooks are an installation of their own, which is listed only where it exists.
+    """
 
     agent: str
     project: str | None
@@ -36,6 +39,7 @@ class Installation(Result, frozen=True):
     trusted: bool | None = None
     probes: Sequence[ProbeReport] = ()
     error: str | None = None
+    recorder: bool = False
 
     @property
     def is_broken(self) -> bool:
@@ -50,7 +54,7 @@ def installations(catalog: Catalog) -> list[Installation]:
     server = cache(lambda: server_fault(setup))
     reports = []
     for found in _survey(catalog):
-        if found.status == "installed":
+        if found.status == "installed" and not found.recorder:
             faults = {SERVER: server()} if any(part.name == SERVER for part in found.parts) else {}
             faults["delivery hook"] = hook_fault(setup, found.agent)
             found = replace(found, probes=[ProbeReport(name, not fault, fault) for name, fault in faults.items()])
@@ -61,7 +65,13 @@ def installations(catalog: Catalog) -> list[Installation]:
 def repair(catalog: Catalog) -> list[installing.Changes]:
     """Only where something of ours is installed. Trust is renewed where the user had given it, and never granted."""
     return [
-        installing.install(catalog, [found.agent], project=bool(found.project), trust_hooks=bool(found.trusted))
+        installing.install(
+            catalog,
+            [found.agent],
+            project=bool(found.project),
+            trust_hooks=bool(found.trusted),
+            parts_of=installing.record_hooks if found.recorder else installing.own_parts,
+        )
         for found in _survey(catalog)
         if found.status == "needs_repair"
     ]
@@ -76,13 +86,19 @@ def _survey(catalog: Catalog) -> Iterator[Installation]:
             found = _look(agent, integration, for_project)
             if found.status in ("installed", "needs_repair"):
                 yield found
+    for agent, integration in installing.integrations(catalog, (), installing.record_hooks).items():
+        found = _look(agent, integration, for_user, installing.record_hooks)
+        if found.status in ("installed", "needs_repair"):
+            yield replace(found, recorder=True)
 
 
-def _look(agent: str, integration: Integration, setup: Setup) -> Installation:
+def _look(
+    agent: str, integration: Integration, setup: Setup, parts_of: installing.PartsOf = installing.own_parts
+) -> Installation:
     project = str(setup.project) if setup.project else None
     try:
-        parts = [PartReport(part.name, part.place, part.status()) for part in integration.parts(setup)]
-        trust = [part.status() == "installed" for part in installing.trust_parts(integration, setup)]
+        parts = [PartReport(part.name, part.place, part.status()) for part in parts_of(integration, setup)]
+        trust = [part.status() == "installed" for part in installing.trust_parts(integration, setup, parts_of)]
     except SessionImportError as error:
         return Installation(agent, project, "unreadable", error=error.message)
     statuses = {part.status for part in parts}

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from msgspec.structs import replace
 
-from session_import.agents.kit.integration import NAME, Integration, Part, Setup, Status
+from session_import.agents.kit.integration import NAME, Integration, Moment, Part, Setup, Status
 from session_import.catalog import Catalog
 from session_import.config import VARIABLES
 from session_import.errors import SessionImportError
@@ -56,6 +56,10 @@ class Changes(Result, frozen=True):
 
 def own_parts(integration: Integration, setup: Setup) -> Sequence[Part]:
     return integration.parts(setup)
+
+
+def record_hooks(integration: Integration, setup: Setup) -> Sequence[Part]:
+    return integration.hook_parts(setup, "record", get_args(Moment))
 
 
 def install(

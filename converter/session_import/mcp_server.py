@@ -1,6 +1,6 @@
 """The MCP server: a thin shell over `History`. All that it returns is redacted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from session_import.agents.registry import BUILT_IN
 from session_import.config import Mode
 from session_import.context.quoting import NOTICE
 from session_import.context.updates import page_of
@@ -40,13 +41,14 @@ Ref = Annotated[str, Field(description="A ref from find_sessions, or AGENT:lates
 Count = Annotated[int, Field(ge=1, le=100)]
 
 
-def build_server(new_history: Callable[[], History]) -> MCPServer:
+def build_server(new_history: Callable[[Mapping[str, str]], History]) -> MCPServer:
+    """`new_history` is given the variables that a request adds to the process's."""
     server = MCPServer("session-import", instructions=INSTRUCTIONS, version=VERSION, log_level="WARNING")
 
     @contextmanager
     def history_of(context: Context) -> Iterator[History]:
         try:
-            yield new_history().called_by(dict(context.request_context.meta or {}))
+            yield new_history(_calling_session(dict(context.request_context.meta or {})))
         except SessionImportError as error:
             raise ToolError(" ".join([error.message, *error.candidates])) from error
 
@@ -171,6 +173,15 @@ def build_server(new_history: Callable[[], History]) -> MCPServer:
 
 def _encode(result: dict[str, Any]) -> str:
     return msgspec.json.encode({"notice": NOTICE, **result}).decode()
+
+
+def _calling_session(meta: Mapping[str, object]) -> dict[str, str]:
+    """Some agents name their session in each request's `_meta`, and not in the server's variables."""
+    return {
+        agent.session_variable: session_id
+        for agent in BUILT_IN
+        if agent.session_variable and isinstance(session_id := meta.get(agent.session_meta_key or ""), str)
+    }
 
 
 def _largest_that_fits(result_of: Callable[[int], dict[str, Any]], size: int) -> str:

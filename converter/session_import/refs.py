@@ -32,7 +32,8 @@ def by_prefix(catalog: Catalog, ref: str, agent: str | None = None) -> Source:
     matches = [
         source
         for source in listing.sources
-        if prefix and source.id.lower().startswith(prefix.lower()) and (store is None or (source.store or DEFAULT_STORE) == store)
+        if prefix and source.id.lower().startswith(prefix.lower())
+        if store in (None, source.store or DEFAULT_STORE)
     ]
     matches = [source for source in matches if source.id == prefix] or matches
     if not matches:

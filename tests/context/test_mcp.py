@@ -12,7 +12,7 @@ KEY = "ghp_" + "aB3" * 12
 
 def call(home, tool, meta=None, **arguments):
     async def ask():
-        async with Client(build_server(home.history)) as client:
+        async with Client(build_server(lambda variables: home.history(variables=variables))) as client:
             return await client.call_tool(tool, arguments, meta=meta)
 
     result = asyncio.run(ask())

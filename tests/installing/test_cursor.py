@@ -77,7 +77,7 @@ def test_a_turn_is_recorded_under_the_readers_id(home, recorder, appended):
     )
     assert fire(home, "stop", appended=appended, status="completed") == {}
     session = home.history().read(f"cursor:{CHAT}")
-    prompt, end = [event for event in all_events(recorder.repository) if event.agent == "cursor"]
+    prompt, end = [event for event in all_events(recorder._repository) if event.agent == "cursor"]
     assert (prompt.occasion, prompt.session, prompt.error) == ("prompt", session.info.id, None)
     assert (end.occasion, end.session, end.entry) == ("turn_end", session.info.id, session.entries[0].id)
 

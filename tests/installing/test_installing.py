@@ -6,6 +6,7 @@ from typing import get_args
 import pytest
 
 from real_agents import Screen
+from recorded_project import init_repository
 from session_import import installing
 from session_import.agents.kit.integration import Moment
 from session_import.agents.registry import BUILT_IN
@@ -216,6 +217,21 @@ def test_doctor_repairs_only_what_was_installed_and_grants_no_trust(home, monkey
     assert [fixed[agent]["status"] for agent in AGENTS] == [*["installed"] * 3, "missing", "installed"]
     assert [probe["answers"] for agent in AGENTS for probe in fixed[agent]["probes"]] == [True] * 8
     assert fixed["codex"]["trusted"] is False
+
+
+def test_doctor_repairs_the_recorders_hooks_after_the_product_has_moved(home, monkeypatch):
+    init_repository(home.project, {"a.txt": "start\n"})
+    with monkeypatch.context() as before:
+        before.setattr(installing, "own_command", lambda: ("/gone/session-import",))
+        home.history().recorder().enable(["claude", "codex", "pi"])
+
+    def found(*options):
+        items = home.run_json("doctor", *options)["installations"]
+        return {(item["agent"], item["recorder"]): item["status"] for item in items if item["status"] != "missing"}
+
+    assert found() == {(agent, True): "needs_repair" for agent in ("claude", "codex", "pi")}
+    assert found("--fix") == {(agent, True): "installed" for agent in ("claude", "codex", "pi")}
+    assert "not trusted: session-import record enable --agent codex" in home.run("doctor").stdout
 
 
 def test_doctor_says_why_the_command_does_not_answer(home, monkeypatch):

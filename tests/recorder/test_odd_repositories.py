@@ -159,7 +159,7 @@ def test_work_under_two_rewinds_stays_listed_through_automatic_pruning(home, cha
     recorder = home.history().recorder()
     recorder.rewind(chat.ref, 1)
     recorder.rewind(chat.ref, 0)
-    cleaning.clean(recorder.repository, 0, unasked=True)
+    cleaning.clean(recorder._repository, 0, unasked=True)
 
     _, first = (saved for saved in recorder.recordings().saved if saved.label == "before a rewind")
     recorder.restore(first.id)

@@ -90,6 +90,7 @@ def test_search_answers_where_the_cache_cannot_be_written(hundred):
     result = hundred.history().find("word42x")
 
     assert ([hit.id for hit in result.sessions], [p.code for p in result.problems]) == (["s042"], ["index_not_saved"])
+    assert (hundred.history().index().sessions, hundred.history().index().bytes) == (100, 0)
 
 
 def test_after_a_kill_midway_the_next_run_reads_the_rest(hundred):

@@ -142,4 +142,4 @@ def mcp(roots: Roots = None) -> None:
     """
     from session_import.mcp_server import build_server
 
-    build_server(lambda: history_for(roots, quiet=True)).run()
+    build_server(lambda variables: history_for(roots, quiet=True, variables=variables)).run()

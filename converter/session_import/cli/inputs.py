@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Mapping
 
 from session_import.cli.output import ProgressBar
 from session_import.errors import SessionImportError
@@ -10,7 +11,7 @@ from session_import.history import History
 _MAX_WORKERS = 8
 
 
-def history_for(roots: list[str] | None, *, quiet: bool = False) -> History:
+def history_for(roots: list[str] | None, *, quiet: bool = False, variables: Mapping[str, str] = {}) -> History:
     paths = defaultdict(list)
     for root in roots or ():
         agent, _, path = root.partition("=")
@@ -18,7 +19,12 @@ def history_for(roots: list[str] | None, *, quiet: bool = False) -> History:
             raise SessionImportError("bad_argument", f"--root takes AGENT=PATH, not {root!r}.")
         paths[agent].append(path)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return History(roots=paths, workers=min(cores, _MAX_WORKERS), progress=None if quiet else ProgressBar())
+    return History(
+        roots=paths,
+        variables={**os.environ, **variables},
+        workers=min(cores, _MAX_WORKERS),
+        progress=None if quiet else ProgressBar(),
+    )
 
 
 def query_of(words: list[str] | None) -> str:

@@ -71,7 +71,7 @@ def uninstall(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove what `install` has set up, and nothing else.
+    """Remove what `install` has set up. The recorder's hooks go with `record disable`.
 
     Example: `session-import uninstall --all --yes`
     """

@@ -33,7 +33,7 @@ def pick_session(history: History, words: str = "", agents: Collection[str] = ()
             raise SessionImportError("not_found", f"No sessions were found. These places were searched: {places}")
         return cast(Hit, SessionList(history, finder, words).question().unsafe_ask())
 
-    hit = history.with_finder(ask, agents)
+    hit = history._with_finder(ask, agents)  # every key searches the same look at the stores
     answer = f"? Session {hit.short_ref}  {hit.title or ''}"
     console().print(one_line(answer), style="bold", no_wrap=True, overflow="ellipsis", soft_wrap=False)
     return hit

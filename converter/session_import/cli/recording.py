@@ -45,7 +45,7 @@ def enable(
         as_json=as_json,
     )
     if not (dry_run or as_json):
-        print(f"Recording {from_home(str(recorder.repository.root))}. Restart the agents that are running.")
+        print(f"Recording {from_home(str(recorder.root))}. Restart the agents that are running.")
     raise typer.Exit(int(changes.failed))
 
 

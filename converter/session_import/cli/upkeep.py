@@ -105,13 +105,14 @@ def _print_installation(found: Installation) -> None:
     answering = " and ".join(probe.name for probe in found.probes if probe.answers)
     summary = status.get(found.status, found.status) + (f"; {answering} answered" if answering else "")
     style = "red" if found.is_broken else "dim" if found.status == "missing" else ""
-    say(f"  {found.agent:12}{'in this folder: ' if found.project else ''}{summary}", style=style)
+    scope = "recorder's hooks: " if found.recorder else "in this folder: " if found.project else ""
+    say(f"  {found.agent:12}{scope}{summary}", style=style)
     faults = [
         f"{part.name} is {part.status}: {from_home(part.place)}" for part in found.parts if part.status != "installed"
     ]
     faults += [f"{probe.name} does not answer: {probe.fault}" for probe in found.probes if not probe.answers]
     if found.trusted is False:
         options = f"--agent {found.agent}{' --project' if found.project else ''} --trust-hooks"
-        faults.append(f"hook not trusted: session-import install {options}")
+        faults.append(f"hook not trusted: session-import {'record enable' if found.recorder else 'install'} {options}")
     for fault in filter(None, [found.error, *faults]):
         say(f"  {'':12}{plain(fault)}")

@@ -1,21 +1,19 @@
 """The recorder of one repository, as the library offers it."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection
 from datetime import datetime
 from itertools import islice
-from typing import get_args
+from pathlib import Path
 
 from session_import import installing
-from session_import.agents.kit.integration import Integration, Moment, Part, Setup
 from session_import.catalog import Catalog
 from session_import.errors import SessionImportError
 from session_import.kept import REPOSITORIES, recorder_folders
 from session_import.model import Result, Session
 from session_import.recorder import cleaning, sharing
-from session_import.recorder.changes import Commits, ends_of, patch, shown
+from session_import.recorder.changes import ends_of, patch, shown
 from session_import.recorder.events import Event, all_events, own_events
-from session_import.recorder.explaining import SessionAccount, account_of, state_of
+from session_import.recorder.explaining import SessionAccount, account_of, recorded_sessions, state_of
 from session_import.recorder.marking import mark
 from session_import.recorder.repository import MARKER, Repository
 from session_import.recorder.rewinding import Rewind, event_at_turn, rewind_to
@@ -52,147 +50,121 @@ class Recordings(Result, frozen=True):
     saved: list[Saved]
 
 
-def _record_hooks(integration: Integration, setup: Setup) -> Sequence[Part]:
-    return integration.hook_parts(setup, "record", get_args(Moment))
-
-
 class Recorder:
     """Get one from `History.recorder`. A session is given by its ref."""
 
     def __init__(self, catalog: Catalog, read: Callable[[str | Session], Session]) -> None:
         self._catalog, self._read = catalog, read
-        self.repository = Repository.around(catalog.env.cwd, catalog.env)
+        self._repository = Repository.around(catalog.env.cwd, catalog.env)
         self._list_folder = catalog.env.state_dir / REPOSITORIES
+
+    @property
+    def root(self) -> Path:
+        """The top of the working tree."""
+        return self._repository.root
 
     def enable(
         self, agents: Collection[str] = (), *, trust_hooks: bool = False, dry_run: bool = False
     ) -> installing.Changes:
         """Install the hooks for the user, and turn them on for this repository."""
         changes = installing.install(
-            self._catalog, agents, trust_hooks=trust_hooks, dry_run=dry_run, parts_of=_record_hooks
+            self._catalog, agents, trust_hooks=trust_hooks, dry_run=dry_run, parts_of=installing.record_hooks
         )
         if not dry_run:
             # Now, with no time limit: the first checkpoint reads every file, and later ones only what changed.
             self.save("recording enabled")
-            self.repository.register(self._list_folder)
-            write_atomically(self.repository.folder / MARKER, [], replace=True)
+            self._repository.register(self._list_folder)
+            write_atomically(self._repository.folder / MARKER, [], replace=True)
         return changes
 
     def disable(self, *, clean: bool = False) -> installing.Changes:
         """The hooks go once no repository is recorded. `clean` also deletes all that was recorded here."""
-        (self.repository.folder / MARKER).unlink(missing_ok=True)
-        sharing.stop_pushing(self.repository)
+        (self._repository.folder / MARKER).unlink(missing_ok=True)
+        sharing.stop_pushing(self._repository)
         if clean:
-            cleaning.erase(self.repository)
-            self.repository.unregister(self._list_folder)
+            cleaning.erase(self._repository)
+            self._repository.unregister(self._list_folder)
         if any((folder / MARKER).exists() for folder in recorder_folders(self._catalog.env)):
             return installing.Changes(False, None, [])
-        return installing.uninstall(self._catalog, parts_of=_record_hooks)
+        return installing.uninstall(self._catalog, parts_of=installing.record_hooks)
 
     def status(self) -> RecorderStatus:
-        plan = installing.uninstall(self._catalog, dry_run=True, parts_of=_record_hooks)
-        events, kept = all_events(self.repository), self.repository.kept_objects()
-        latest = next((event for event in reversed(own_events(self.repository)) if event.is_of(self.repository)), None)
+        plan = installing.uninstall(self._catalog, dry_run=True, parts_of=installing.record_hooks)
+        events, kept = all_events(self._repository), self._repository.kept_objects()
+        latest = next(
+            (event for event in reversed(own_events(self._repository)) if event.is_of(self._repository)), None
+        )
         return RecorderStatus(
-            repository=str(self.repository.root),
-            enabled=self.repository.is_enabled,
+            repository=str(self.root),
+            enabled=self._repository.is_enabled,
             agents=[agent.agent for agent in plan.agents if any(part.change for part in agent.parts)],
             sessions=len({(event.agent, event.session) for event in events if event.session}),
             checkpoints=sum(state_of(event, kept) == "saved" for event in events),
             last_error=latest.error if latest else None,
             skipped=self._saved(latest).skipped if latest and state_of(latest, kept) == "saved" else {},
-            pushes_with_each_push=sharing.is_pushing(self.repository),
+            pushes_with_each_push=sharing.is_pushing(self._repository),
         )
 
     def save(self, label: str | None = None) -> Saved:
         return self._saved(
-            mark(self.repository, Event.now(self.repository, "save", label=label and redact_text(label)))
+            mark(self._repository, Event.now(self._repository, "save", label=label and redact_text(label)))
         )
 
     def recordings(self, ref: str | Session | None = None, *, limit: int | None = 10) -> Recordings:
         """The turns of one session, or of the latest ones with the saves and undo points."""
-        events, kept = all_events(self.repository), self.repository.kept_objects()
-        sessions = [self._read(ref)] if ref else islice(self._recorded_sessions(events), limit)
+        events, kept = all_events(self._repository), self._repository.kept_objects()
+        sessions = [self._read(ref)] if ref else islice(recorded_sessions(events, self._read), limit)
         saves = [event for event in events if not event.agent and state_of(event, kept) == "saved"]
         saved = [] if ref else [self._saved(event) for event in saves[::-1][:limit]]
-        return Recordings([account_of(session, self.repository, events, None) for session in sessions], saved)
+        return Recordings([account_of(session, self._repository, events, None) for session in sessions], saved)
 
     def rewind(self, ref: str | Session, at_turn: int, *, dry_run: bool = False) -> Rewind:
         """Restore the files as they were at the end of a turn (0: before the first), after saving an undo point."""
-        return rewind_to(self.repository, event_at_turn(self.repository, self._read(ref), at_turn), dry_run=dry_run)
+        return rewind_to(self._repository, event_at_turn(self._repository, self._read(ref), at_turn), dry_run=dry_run)
 
     def restore(self, checkpoint: str, *, dry_run: bool = False) -> Rewind:
         """The same for a checkpoint by its id, such as one from `save`."""
-        events = [event for event in all_events(self.repository) if checkpoint and event.id.startswith(checkpoint)]
+        events = [event for event in all_events(self._repository) if checkpoint and event.id.startswith(checkpoint)]
         if len(events) != 1:
             message = f"{checkpoint!r} names {len(events)} checkpoints. See: session-import record list"
             raise SessionImportError("not_recorded", message)
-        return rewind_to(self.repository, events[0], dry_run=dry_run)
+        return rewind_to(self._repository, events[0], dry_run=dry_run)
 
     def undo(self, *, dry_run: bool = False) -> Rewind:
         """Take the last rewind back. That saves an undo point too, so a second undo does the rewind again."""
-        points = [e for e in own_events(self.repository) if e.occasion == "undo_point" and e.is_of(self.repository)]
+        points = [e for e in own_events(self._repository) if e.occasion == "undo_point" and e.is_of(self._repository)]
         if not points:
             raise SessionImportError("not_recorded", "There is no rewind to undo in this working tree.")
-        return rewind_to(self.repository, points[-1], dry_run=dry_run)
+        return rewind_to(self._repository, points[-1], dry_run=dry_run)
 
     def diff(self, ref: str | Session) -> str | None:
         """All that changed from the session's first checkpoint to its last, unredacted. None if it has none."""
-        kept = self.repository.kept_objects()
-        turns = timeline(self._read(ref), all_events(self.repository))
+        kept = self._repository.kept_objects()
+        turns = timeline(self._read(ref), all_events(self._repository))
         ends = [pair for turn in turns if (pair := ends_of(turn, kept))]
-        return patch(self.repository, ends[0][0], ends[-1][1]) if ends else None
-
-    def account(self, session: Session) -> SessionAccount:
-        events = all_events(self.repository)
-        own = [event for event in events if event.session == session.info.id]
-        since = f"--since={int(own[0].time.timestamp()) - 1} +0000" if own else None
-        heads = {event.checkpoint.head for event in own if event.checkpoint} & self.repository.kept_objects()
-        commits = Commits(self.repository, [since, "--branches", "--remotes", *filter(None, heads)]) if since else None
-        return account_of(session, self.repository, events, commits)
-
-    def commit_named(self, revision: str) -> str | None:
-        return self.repository.git.maybe(
-            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
-        )
-
-    def accounts_of_commit(self, commit: str) -> list[SessionAccount]:
-        """The sessions that made a commit, each with only the turns that did."""
-        events, commits = all_events(self.repository), Commits(self.repository, ["--no-walk", commit])
-        accounts = [
-            account_of(session, self.repository, events, commits) for session in self._recorded_sessions(events)
-        ]
-        linked = [(account, [turn for turn in account.turns if turn.commits]) for account in accounts]
-        return [SessionAccount(account.ref, account.title, turns) for account, turns in linked if turns]
+        return patch(self._repository, ends[0][0], ends[-1][1]) if ends else None
 
     def clean(self, days: float, *, dry_run: bool = False) -> cleaning.Cleaning:
-        result = cleaning.clean(self.repository, days, dry_run=dry_run)
+        result = cleaning.clean(self._repository, days, dry_run=dry_run)
         if not dry_run and (result.checkpoints or result.transcripts):
-            cleaning.collect_garbage(self.repository)
+            cleaning.collect_garbage(self._repository)
         return result
 
     def push(self, remote: str, *, always: bool | None = None) -> sharing.Shared:
         """Send the recordings, which hold unredacted files. `always` starts or stops sending them with each push."""
         if always is False:
-            sharing.stop_pushing(self.repository)
+            sharing.stop_pushing(self._repository)
             return sharing.Shared(remote, 0, 0)
-        shared = sharing.push(self.repository, remote)
+        shared = sharing.push(self._repository, remote)
         if always:
-            sharing.push_with_each_push(self.repository, remote, installing.own_command())
+            sharing.push_with_each_push(self._repository, remote, installing.own_command())
         return shared
 
     def fetch(self, remote: str) -> sharing.Shared:
-        shared = sharing.fetch(self.repository, remote)
-        self.repository.register(self._list_folder)
+        shared = sharing.fetch(self._repository, remote)
+        self._repository.register(self._list_folder)
         return shared
 
     def _saved(self, event: Event) -> Saved:
-        skipped = extras_of(self.repository, event.checkpoint).skipped if event.checkpoint else {}
+        skipped = extras_of(self._repository, event.checkpoint).skipped if event.checkpoint else {}
         return Saved(event.id, event.time, event.label, {shown(path): why for path, why in skipped.items()})
-
-    def _recorded_sessions(self, events: list[Event]) -> Iterator[Session]:
-        """Newest first."""
-        for ref in dict.fromkeys(f"{event.agent}:{event.session}" for event in reversed(events) if event.session):
-            with suppress(SessionImportError):  # deleted before its first turn ended, or cleaned
-                if (session := self._read(ref)).info.turns:
-                    yield session
