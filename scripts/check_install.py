@@ -26,6 +26,10 @@ def use(place: Path) -> None:
     command("export", "claude-cart.jsonl", "--output", "cart.json")
     assert command("validate", "cart.json")["valid"]
     assert command("import", "cart.json")["turns"] == {"kept": 2, "total": 2}
+    command("install", "--agent", "claude", "--agent", "pi", "--agent", "opencode", "--yes")
+    installed = [found for found in command("doctor")["installations"] if found["status"] == "installed"]
+    assert len(installed) == 3
+    assert all(probe["answers"] for found in installed for probe in found["probes"])
     (package,) = place.glob("venv/lib/*/site-packages/session_import")
     assert (package / "py.typed").exists()
     assert (package / "schemas/session.schema.json").exists()

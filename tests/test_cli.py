@@ -229,4 +229,11 @@ def test_doctor_counts_each_stores_sessions(two_sessions):
 
     assert (stores["claude"]["status"], stores["claude"]["sessions"]) == ("ok", 2)
     assert stores["codex"]["status"] == "missing"
-    assert "2 sessions" in two_sessions.run("doctor").stdout
+    screen = two_sessions.run("doctor").stdout
+    assert "2 sessions" in screen
+    assert "goose," in screen
+    assert "goose/sessions" not in screen
+
+
+def test_doctor_names_every_place_when_no_agent_is_in_use(home):
+    assert "goose/sessions" in home.run("doctor").stdout

@@ -122,13 +122,14 @@ def carry_out(run: Callable[[bool], Changes], history: History, *, asks: bool, d
 
 def print_changes(changes: Changes, history: History) -> None:
     say = console().print
+    width = max((len(part.name) for agent in changes.agents for part in agent.parts if part.change), default=0)
     for agent in changes.agents:
         changed = [(part, part.change) for part in agent.parts if part.change]
         if changed or agent.errors:
             say(history.agents[agent.agent].label, style="bold")
         for part, change in changed:
             verb = f"would {change}" if changes.dry_run else _DONE[change]
-            say(f"  {verb:{13 if changes.dry_run else 8}}{part.name:20} {from_home(part.place)}")
+            say(f"  {verb:{13 if changes.dry_run else 8}}{part.name:{width}}  {from_home(part.place)}")
         if agent.errors:
             say("  failed", style="red")
 

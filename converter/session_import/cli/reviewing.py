@@ -62,7 +62,9 @@ def review(
 def _print_session(session: SessionReview) -> None:
     from rich.text import Text
 
-    console().print(one_line(f"{session.ref}  {session.title or ''}"), style="bold")
+    if session.title:
+        console().print(one_line(session.title), style="bold")
+    console().print(one_line(session.ref), style="dim")
     for found in session.findings:
         raisers = ", ".join(found.raised_by) if session.reviewers else None
         facts = " · ".join(

@@ -62,6 +62,8 @@ def rewind(
         _print_changes(result)
     if result.undo_point:
         print("Done. To take this back: session-import rewind --undo")
+    elif dry_run and result.changes_files:
+        tell("This was a dry run. No file has changed.")
 
 
 def _paths_of(result: Rewind) -> list[list[str]]:

@@ -82,10 +82,7 @@ def _print_checkup(checkup: Checkup) -> None:
     say = console().print
     say(f"session-import {checkup.version}, Python {checkup.python}, SQLite {checkup.sqlite}")
     say("\nStores", style="bold")
-    for store in checkup.stores:
-        status = count(store.sessions, "session") if store.status == "ok" else store.status
-        style = {"ok": "", "missing": "dim", "unreadable": "red"}[store.status]
-        say(f"  {store.agent:12}{status:16}{from_home(store.path)}", style=style)
+    _print_stores(checkup)
     say("\nTargets", style="bold")
     for target in checkup.targets:
         place = from_home(target.program) if target.program else "not installed"
@@ -97,6 +94,25 @@ def _print_checkup(checkup: Checkup) -> None:
     for name, path in checkup.files.items():
         say(f"  {name:12}{from_home(path)}")
     print_problems(checkup.problems)
+
+
+def _print_stores(checkup: Checkup) -> None:
+    """Most people use few of the agents, and the others' places would fill two screens."""
+    import textwrap
+
+    present = {store.agent for store in checkup.stores if store.status != "missing"}
+    in_use = present | {target.agent for target in checkup.targets if target.program}
+    unused = dict.fromkeys(store.agent for store in checkup.stores if in_use and store.agent not in in_use)
+    for store in checkup.stores:
+        if store.agent not in unused:
+            status = count(store.sessions, "session") if store.status == "ok" else store.status
+            style = {"ok": "", "missing": "dim", "unreadable": "red"}[store.status]
+            console().print(f"  {store.agent:12}{status:16}{from_home(store.path)}", style=style)
+    if unused:
+        summary = f"No store of {', '.join(unused)}. --json lists where they were looked for."
+        console().print(
+            textwrap.fill(summary, console().width, initial_indent="  ", subsequent_indent="  "), style="dim"
+        )
 
 
 def _print_installation(found: Installation) -> None:
