@@ -6,7 +6,6 @@ whose cached file times make later checkpoints quick, and none of the user's fil
 
 import os
 import re
-import shutil
 import stat
 import time
 from collections.abc import Iterable, Iterator
@@ -27,6 +26,7 @@ MAX_NEW_BYTES = 500 << 20
 MAX_FILES = 200_000
 INDEXES = "indexes"
 
+_STATE = "state"  # without it, the private folder is made anew
 _BATCH = 2000  # what a time limit cuts short has still been done this far, for the next checkpoint
 _LOCK_WAIT_SECONDS = 60
 _CONFIG = "[core]\nautocrlf=false\nfsmonitor=false\nsplitIndex=false\nsparseCheckout=false\nignoreStat=false\n"
@@ -79,7 +79,7 @@ def take_checkpoint(repository: Repository, *, keep: bool = True) -> Checkpoint:
         try:
             checkpoint = _Snapshot(repository, folder).take()
         except (GitFailed, msgspec.DecodeError):  # the index is only a cache, and may be what is wrong
-            shutil.rmtree(folder, ignore_errors=True)
+            (folder / _STATE).unlink(missing_ok=True)
             checkpoint = _Snapshot(repository, folder).take()
         if keep:
             repository.keep(checkpoint.objects)
@@ -90,7 +90,7 @@ class _Snapshot:
     def __init__(self, repository: Repository, folder: Path) -> None:
         self._repository, self._folder = repository, folder
         self._root = os.fsencode(repository.root)
-        self._state_path = folder / "state"
+        self._state_path = folder / _STATE
         if not self._state_path.exists():
             self._create()
         self._state = msgspec.msgpack.decode(self._state_path.read_bytes(), type=_State)
@@ -104,6 +104,8 @@ class _Snapshot:
         self._is_real_folder = cache(lambda path: os.path.realpath(path) == path)
 
     def _create(self) -> None:
+        import shutil
+
         git = self._repository.git
         shutil.rmtree(self._folder, ignore_errors=True)
         hashing = git.line("rev-parse", "--show-object-format")
@@ -126,8 +128,8 @@ class _Snapshot:
             (private, ("diff-files", "-z", "--name-only")),
             (git, ("rev-parse", "--revs-only", "HEAD")),
         )
-        ignored, saved, changed = (set(output.split(b"\0")) - {b""} for output in outputs)
-        wanted, extras.absent = self._without_absent(tagged.split(b"\0")[:-1])
+        ignored, saved, changed = (set(output.split(b"\0")[:-1]) for output in outputs)
+        wanted, extras.absent = self._without_absent(tagged)
         if len(wanted) > MAX_FILES:
             raise SessionImportError(
                 "too_large", f"The working tree has over {MAX_FILES:,} files that git does not ignore."
@@ -159,11 +161,12 @@ class _Snapshot:
         prefix = "".join(re.sub(r"[\\*?\[]", r"\\\g<0>", part) + "/" for part in parts)
         return [f"{prefix}.*", *(f"{prefix}{name}/" for name in ("Library", "AppData") if (home / name).is_dir())]
 
-    def _without_absent(self, tagged: list[bytes]) -> tuple[set[bytes], list[bytes]]:
+    def _without_absent(self, tagged: bytes) -> tuple[set[bytes], list[bytes]]:
         """From `ls-files -t`: the paths to look at, and the outermost ones that a sparse checkout leaves away."""
-        wanted, absent = {line[2:] for line in tagged}, set()
+        tagged = b"\0" + tagged
+        wanted, absent = {line[2:] for line in tagged.split(b"\0")[1:-1]}, set()
         exists = cache(lambda path: os.path.lexists(os.path.join(self._root, path)))
-        for path in (line[2:] for line in tagged if line.startswith(b"S")):
+        for path in re.findall(rb"\0S ([^\0]+)", tagged):
             places = [*(folder + b"/" for folder in folders_of(path)), path]
             if missing := next((place for place in places if not exists(place)), None):
                 wanted.discard(path)

@@ -1,14 +1,13 @@
 """Changing a text file that belongs to the user."""
 
 import os
-import shutil
-import tempfile
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from session_import.errors import SessionImportError, reason
-from session_import.stores.files import make_private_folder
+from session_import.stores.files import make_private_folder, open_privately
 
 
 def read_text(path: Path) -> str | None:
@@ -25,15 +24,15 @@ def write_text(path: Path, text: str) -> None:
         if real.exists() and not os.access(real, os.W_OK):
             raise PermissionError("it is read-only")
         make_private_folder(real.parent)
-        handle, draft = tempfile.mkstemp(dir=real.parent, prefix=".session-import-", suffix=".tmp")
+        draft = real.with_name(f".session-import-{os.urandom(8).hex()}.tmp")
         try:
-            with open(handle, "wb") as file:
+            with open(draft, "xb", opener=open_privately) as file:
                 file.write(text.encode())
             if real.exists():
                 _copy_access(real, draft)
             os.replace(draft, real)
         finally:
-            Path(draft).unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
 
 
 def delete(path: Path, *, within: Path | None = None) -> None:
@@ -58,7 +57,8 @@ def refusing(path: Path, verb: str) -> Iterator[None]:
         raise SessionImportError("bad_settings", message) from error
 
 
-def _copy_access(original: Path, draft: str) -> None:
-    shutil.copymode(original, draft)
+def _copy_access(original: Path, draft: Path) -> None:
+    status = original.stat()
+    draft.chmod(stat.S_IMODE(status.st_mode))
     with suppress(OSError, AttributeError):  # only root can, and only root needs to; Windows has no owner to copy
-        os.chown(draft, original.stat().st_uid, original.stat().st_gid)
+        os.chown(draft, status.st_uid, status.st_gid)

@@ -1,31 +1,18 @@
 """The product inside Claude Code."""
 
-import json
 from collections.abc import Collection, Sequence
 from functools import partial
 from operator import eq
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from session_import.agents.claude.store import config_folder
 from session_import.agents.claude.user_text import COMMAND, classify
 from session_import.agents.kit.hook_entries import hook_entry
-from session_import.agents.kit.integration import (
-    NAME,
-    SERVER,
-    HookCall,
-    Integration,
-    Moment,
-    Part,
-    Purpose,
-    Setup,
-    Status,
-)
-from session_import.agents.kit.parts import JsonFile, JsonItem, JsonKey, Several
-from session_import.agents.kit.program import find_program, run_program
+from session_import.agents.kit.integration import NAME, SERVER, HookCall, Integration, Moment, Part, Purpose, Setup
+from session_import.agents.kit.parts import JsonItem, JsonKey, Several
 from session_import.agents.kit.skill import skill_part
 from session_import.environment import Environment
 from session_import.model import Injected, Text
@@ -68,40 +55,15 @@ class ClaudeIntegration(Integration):
         return replace(call, by_person=not blocks or any(typed))
 
 
-class _UserServer(Struct, frozen=True):
-    """Every running Claude Code rewrites `.claude.json` under a lock, so its own command makes the change."""
-
-    key: JsonKey
-    env: Environment
-    name: str = SERVER
-
-    @property
-    def place(self) -> str:
-        return self.key.place
-
-    def status(self) -> Status:
-        return self.key.status()
-
-    def install(self) -> None:
-        found = JsonFile(self.key.path).get(self.key.keys)
-        if found is not None:
-            self.uninstall()  # adding twice is an error
-        self._run("add-json", NAME, json.dumps((found if isinstance(found, dict) else {}) | self.key.value))
-
-    def uninstall(self) -> None:
-        self._run("remove", NAME)
-
-    def _run(self, verb: str, *words: str) -> None:
-        offline = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-        run_program(["claude", "mcp", verb, "--scope", "user", *words], self.env, variables=offline)
-
-
 def _server(setup: Setup) -> Part:
+    from session_import.agents.claude.user_server import UserServer
+    from session_import.agents.kit.program import find_program
+
     path = setup.project / ".mcp.json" if setup.project else setup.env.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
     key = JsonKey(SERVER, path, ("mcpServers", NAME), {"type": "stdio", **setup.server_entry()})
     if setup.project:
         return Several(SERVER, [key, _listed(setup, ("enabledMcpjsonServers",), NAME)])
-    return _UserServer(key, setup.env) if find_program("claude", setup.env) else key
+    return UserServer(key, setup.env) if find_program("claude", setup.env) else key
 
 
 def _settings(setup: Setup) -> Path:

@@ -1,15 +1,18 @@
 """The product inside Codex. `codex mcp add` is not used: it cannot pass variables on, nor write a project's file."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from session_import.agents.codex.config_file import ConfigFile, ConfigTable, StartupGrace
-from session_import.agents.codex.hooks import Hook, HookTrust
 from session_import.agents.codex.store import codex_home
 from session_import.agents.kit.hook_entries import hook_entry
 from session_import.agents.kit.integration import NAME, SERVER, Integration, Moment, Part, Purpose, Setup
 from session_import.agents.kit.skill import skill_part
+
+if TYPE_CHECKING:
+    from session_import.agents.codex.hooks import Hook
 
 _EVENTS: dict[Moment, str] = {
     "prompt": "UserPromptSubmit",
@@ -21,9 +24,13 @@ _EVENTS: dict[Moment, str] = {
 
 
 class CodexIntegration(Integration):
+    """Every hook loads this class, so what edits TOML is imported where it is used."""
+
     needs_hook_trust = True
 
     def parts(self, setup: Setup) -> Sequence[Part]:
+        from session_import.agents.codex.config_file import ConfigFile, ConfigTable, StartupGrace
+
         config = ConfigFile(_folder(setup) / "config.toml", setup.project)
         server = {**setup.server_entry(), "env_vars": list(setup.variables)}
         grace = StartupGrace(config)
@@ -35,10 +42,14 @@ class CodexIntegration(Integration):
         ]
 
     def hook_parts(self, setup: Setup, purpose: Purpose, moments: Collection[Moment]) -> Sequence[Part]:
+        from session_import.agents.codex.hooks import HookTrust
+
         hooks = [self._hook(setup, purpose, moment) for moment in _EVENTS if moment in moments]
         return [*hooks, HookTrust(hooks, setup.env)] if hooks and setup.trust_hooks else hooks
 
     def _hook(self, setup: Setup, purpose: Purpose, moment: Moment) -> Hook:
+        from session_import.agents.codex.hooks import Hook
+
         fields: dict[str, Any] = {}
         if purpose == "deliver":  # in tokens of four bytes: the default would cut text in other scripts
             fields["additionalContextLimit"] = self.context_limit
