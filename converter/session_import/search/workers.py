@@ -45,7 +45,7 @@ def _in_processes(
     try:
         while batches or running:
             # Few at a time, or results would pile up in memory while the caller stores them.
-            while batches and len(running) < 3 * workers:
+            while batches and len(running) < 10 * workers:
                 future = pool.submit(_run, job, batches[-1], agents)
                 running[future] = batches.pop()
             for future in wait(running, return_when=FIRST_COMPLETED).done:
