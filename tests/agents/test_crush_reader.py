@@ -120,3 +120,11 @@ def test_other_systems(home, monkeypatch, platform, folder):
         patch.setattr(sys, "platform", platform)
         stores = Crush().stores(env)
     assert stores[0] == home.path / folder / "crush/projects.json"
+
+
+def test_a_number_where_text_belongs_costs_only_that_fact(tmp_path):
+    path = store(tmp_path, ("user", text("Go")), ("assistant", text("Gone")))
+    change(path, "UPDATE sessions SET title = 7, parent_session_id = 1.5")
+    change(path, "UPDATE messages SET model = 7")
+    (session,) = check_agent(Crush(), path)
+    assert (session.info.title, session.info.parent_id, session.entries[1].model) == ("Go", None, None)

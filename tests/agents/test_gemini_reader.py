@@ -189,3 +189,11 @@ def test_a_subagent_names_its_parent_and_cannot_be_opened(home):
     assert (info.subagent, info.parent_id) == (True, ID)
     with pytest.raises(SessionImportError, match="subagent"):
         history.agents["gemini"].resume_command(info, None)
+
+
+def test_a_subagent_whose_header_is_damaged_is_still_found(home):
+    path = write_lines(home.path / f".gemini/tmp/shop/chats/{ID}/child-0001.jsonl", TWO_TURNS)
+    path.write_bytes(b'{"sessi\n' + path.read_bytes())
+    session = home.history().read("gemini:child-0001")
+    assert texts(session) == ["One", "1", "Two", "2"]
+    assert "damaged_line" in [problem.code for problem in session.problems]

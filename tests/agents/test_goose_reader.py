@@ -104,3 +104,10 @@ def test_older_files_are_read_unless_they_were_migrated(home):
 def test_an_unknown_schema_is_a_problem(tmp_path):
     store(tmp_path, extra="DROP TABLE messages;")
     assert [problem.code for problem in Goose().discover(tmp_path)] == ["unreadable_store"]
+
+
+def test_a_number_in_a_messages_place_costs_only_that_message(tmp_path):
+    number = "INSERT INTO messages VALUES (NULL, '20260101_1', 'user', 7, 1, NULL);"
+    (session,) = check_agent(Goose(), store(tmp_path, ("user", [text("Feed them")]), extra=number))
+    assert said(session) == [("user", "Feed them")]
+    assert [problem.code for problem in session.problems] == ["damaged_line"]

@@ -42,11 +42,17 @@ def find_sessions(agent: str, store: Path) -> Iterator[Source | Problem]:
                 yield found
                 continue
             stem = os.path.splitext(found.name)[0]
-            is_expected = stem.startswith("session-") or found.path == str(store)
-            if session_id := _stored_id(found) or (stem.rpartition("-")[2] if is_expected else None):
+            if session_id := _stored_id(found) or _id_in_name(Path(found.path), store):
                 newest[session_id, stem] = max(newest.get((session_id, stem), found), found, key=_recency)
     for (session_id, _), file in newest.items():
         yield Source(agent, session_id, file.path, file.stamp)
+
+
+def _id_in_name(path: Path, store: Path) -> str | None:
+    """For a session whose header is damaged. A subagent's lies in a folder that is named after its parent."""
+    if path.stem.startswith("session-") or path == store:
+        return path.stem.rpartition("-")[2]
+    return path.stem if path.match("chats/*/*.jsonl") else None
 
 
 def _chat_folders(store: Path) -> list[Path]:

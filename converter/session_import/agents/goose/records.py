@@ -10,7 +10,7 @@ import msgspec
 from session_import.agents.kit.blocks import call_input
 from session_import.agents.kit.reading import Reading, moment
 from session_import.model import Origin, Usage
-from session_import.stores.sqlite import read_only, row_name, tables_of
+from session_import.stores.sqlite import cells_of, read_only, row_name, tables_of, text_in
 
 _LINE = msgspec.json.Decoder(dict[str, Any])
 _CONTENT = msgspec.json.Decoder(list[Any])
@@ -55,12 +55,12 @@ def in_database(reading: Reading) -> Iterator[Record]:
         found = database.execute("SELECT * FROM sessions WHERE id = ?", (reading.source.id,)).fetchone()
         if found is None:
             raise ValueError("it is no longer in the database")
-        session = dict(found)
+        session = cells_of(found)
         _describe(reading, session)
         reading.digest(repr((reading.title, reading.cwd)).encode())
-        model = _text(_object(session.get("model_config_json")).get("model_name"))
-        for row in map(dict, database.execute(_MESSAGES, (reading.source.id,))):
-            number, stored = row["row_number"], row["content_json"] or ""
+        model = text_in(_object(session.get("model_config_json")), "model_name")
+        for row in map(cells_of, database.execute(_MESSAGES, (reading.source.id,))):
+            number, stored = row["row_number"], str(row["content_json"] or "")
             reading.digest(f"{stored}{row.get('metadata_json')}".encode())
             if content := reading.record(_CONTENT, stored, f"message {number}"):
                 origin = Origin(row=row_name("messages", "content_json", "rowid", number))
@@ -74,10 +74,11 @@ def _ledger(database: sqlite3.Connection, session_id: str) -> list[Record]:
         return []
     rows = database.execute("SELECT rowid AS row_number, * FROM usage_ledger WHERE session_id = ?", (session_id,))
     records = []
-    for row in map(dict, rows):
+    for row in map(cells_of, rows):
         if usage := _usage(row, ""):
             origin = _cell("usage_ledger", row, "", "rowid", row["row_number"])
-            records.append(Record(origin, moment(row.get("created_timestamp")), model=row.get("model"), usage=usage))
+            time = moment(row.get("created_timestamp"))
+            records.append(Record(origin, time, model=text_in(row, "model"), usage=usage))
     return records
 
 
@@ -106,10 +107,10 @@ def _usage(row: Mapping[str, Any], prefix: str) -> Usage | None:
 
 
 def _describe(reading: Reading, session: Mapping[str, Any]) -> None:
-    titles = map(_text, (session.get("name"), session.get("description")))
+    titles = text_in(session, "name"), text_in(session, "description")
     reading.title = next((title for title in titles if title and title not in _PLACEHOLDER_TITLES), None)
-    reading.cwd = _text(session.get("working_dir"))
-    reading.parent_id = _text(session.get("parent_session_id"))
+    reading.cwd = text_in(session, "working_dir")
+    reading.parent_id = text_in(session, "parent_session_id")
     kind = session.get("session_type")
     reading.subagent = kind == "sub_agent" or (bool(reading.parent_id) and kind != "user")
     reading.archived = bool(session.get("archived_at"))
@@ -118,7 +119,3 @@ def _describe(reading: Reading, session: Mapping[str, Any]) -> None:
 def _object(value: object) -> dict[str, Any]:
     found = call_input(value) if isinstance(value, str) else value
     return found if isinstance(found, dict) else {}
-
-
-def _text(value: object) -> str | None:
-    return value if value and isinstance(value, str) else None

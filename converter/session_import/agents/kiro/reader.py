@@ -39,7 +39,7 @@ _LINE = msgspec.json.Decoder(dict[str, Any])
 _ITEM = msgspec.json.Decoder()
 _PLACEHOLDER_TITLE = "New Session"
 _NEWEST = (
-    "SELECT rowid, key, updated_at, CAST(value AS BLOB) FROM conversations_v2"
+    "SELECT rowid, key, updated_at, CAST(coalesce(value, '') AS BLOB) FROM conversations_v2"
     " WHERE conversation_id = ? ORDER BY updated_at DESC"
 )
 
