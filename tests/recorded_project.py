@@ -4,7 +4,7 @@ import json
 import os
 import stat
 import subprocess
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from support import write_lines
@@ -67,10 +67,11 @@ class Chat:
         assert (done.returncode, done.stdout) == (0, "")
         return done.stderr
 
-    def say(self, role, text):
+    def say(self, role, text, seconds_ahead=0):
         uuid = f"{self.id}-{len(self.records)}"
         record = {"type": role, "uuid": uuid, "parentUuid": self.leaf, "cwd": str(self.folder)}
-        self.records.append({**record, "timestamp": datetime.now(UTC).isoformat(), "message": {"content": text}})
+        time = datetime.now(UTC) + timedelta(seconds=seconds_ahead)
+        self.records.append({**record, "timestamp": time.isoformat(), "message": {"content": text}})
         self.leaf = uuid
         write_lines(self.path, self.records)
 

@@ -186,3 +186,29 @@ def test_a_home_from_the_config_file_is_named_in_its_refs(home):
     assert {history.resolve(ref).id for ref in ("claude@work:latest", "claude:job", "claude@work:j")} == {"job"}
     with pytest.raises(SessionImportError, match="No session matches"):
         history.resolve("claude@work:hobby")
+
+
+def test_bytes_with_their_name_read_like_their_file(home):
+    home.lay_out("codex/compressed")
+    (path,) = home.path.rglob("*.zst")
+    history = home.history()
+    by_path, by_bytes = history.parse(path), history.parse(path.read_bytes(), name=path.name)
+
+    assert (by_bytes.info.id, by_bytes.info.turns, by_bytes.entries) == (by_path.info.id, 2, by_path.entries)
+
+
+def test_the_raw_record_of_an_opencode_message_holds_its_words(home):
+    expected = home.lay_out("opencode/basic")
+    history = home.history()
+    prompt = next(entry for entry in history.read(expected["ref"]).entries if entry.role == "user")
+
+    message, part = map(json.loads, history.raw(expected["ref"], prompt).splitlines())
+    assert (message["role"], part["type"]) == ("user", "text")
+
+
+def test_a_session_in_a_second_home_opens_only_where_its_agent_looks(home):
+    path = home.write_claude("Hello", "Hi")
+    (home.path / ".claude").rename(work := home.path / "work")
+    with pytest.raises(SessionImportError, match="Set CLAUDE_CONFIG_DIR"):
+        home.history(roots={"claude": [work]}).launch(path.stem)
+    assert home.run_json("open", path.stem, variables={"CLAUDE_CONFIG_DIR": str(work)})["id"] == path.stem

@@ -131,15 +131,24 @@ class History:
             yield from reading.problems
 
     def parse(
-        self, data: PathLike | bytes | Iterable[bytes], *, agent: str | None = None, redact: bool = True
+        self,
+        data: PathLike | bytes | Iterable[bytes],
+        *,
+        agent: str | None = None,
+        name: str | None = None,
+        redact: bool = True,
     ) -> Session:
-        """One session from a file or from its bytes, with no store searched. Bytes pass through a private file."""
+        """One session from a file or from its bytes, with no store searched. Bytes pass through a private file.
+
+        `name` is that of the file which the bytes came from. It can hold the id, and tells forms such as `.zst` apart.
+        """
         if isinstance(data, str | os.PathLike):
             return self.read(self._resolver.in_file(self.env.path(data), agent), redact=redact)
         import tempfile
 
         with tempfile.TemporaryDirectory(prefix="session-import-") as folder:
-            path = Path(folder, self._catalog.agent(agent).file_name if agent else Agent.file_name)
+            usual_name = self._catalog.agent(agent).file_name if agent else Agent.file_name
+            path = Path(folder, os.path.basename(name or "") or usual_name)
             with path.open("wb") as file:
                 file.writelines([data] if isinstance(data, bytes | bytearray) else data)
             session = self.parse(path, agent=agent, redact=redact)
@@ -147,11 +156,14 @@ class History:
 
     def raw(self, ref: Ref, entry: Entry) -> bytes:
         """The stored record behind an entry, byte for byte, and so unredacted."""
+        from session_import.kept import recorder_folders
         from session_import.loading import raw_record
 
         source = self.resolve(ref)
         if isinstance(source, Session):
-            source = Source(source.info.agent, source.info.id, source.info.path, stamp="")
+            info = source.info
+            kept = any(Path(info.path).is_relative_to(folder) for folder in recorder_folders(self.env))
+            source = Source(info.agent, info.id, info.path, stamp="", kept=kept)
         return raw_record(self._catalog.agent(source.agent), source, entry)
 
     def subagents(self, ref: Ref) -> list[Session]:

@@ -116,6 +116,8 @@ def raw_record(agent: Agent, source: Source, entry: Entry) -> bytes:
     try:
         if origin is None:
             raise ValueError("it has no origin")
+        if source.kept:
+            raise ValueError("the agent has deleted it, and the recorder keeps only the redacted entries")
         if origin.row is not None:
             return agent.raw_row(source, origin)
         with open_bytes(origin.file or source.path) as file:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from session_import.agents.kit.agent import Agent
 from session_import.catalog import Catalog
+from session_import.environment import Environment
 from session_import.errors import SessionImportError
 from session_import.folders import is_same_folder
 from session_import.ledger import Ledger
@@ -36,7 +38,19 @@ def launch_of(catalog: Catalog, session: SessionInfo) -> Launch:
         raise SessionImportError(
             "cannot_open", f"The id of {session.ref} would be taken for an option. Import it instead."
         )
+    if session.path not in command and not _is_in_own_store(agent, session, catalog.env):
+        hint = f"Set {agent.store_variables[0]} to that home and run this again, or" if agent.store_variables else "To"
+        message = f"{agent.label} does not look in the folder of {session.ref}. {hint} continue in a copy: "
+        raise SessionImportError("cannot_open", f"{message}session-import import {session.ref}")
     return Launch(agent.name, session.id, session.cwd or str(catalog.env.cwd), command, agent.verified_version)
+
+
+def _is_in_own_store(agent: Agent, session: SessionInfo, env: Environment) -> bool:
+    stores = agent.stores(replace(env, cwd=Path(session.cwd)) if session.cwd else env)
+    return any(
+        Path(session.path).is_relative_to(store) or Path(session.path).resolve().is_relative_to(store.resolve())
+        for store in stores
+    )
 
 
 def command_line(launch: Launch, *, windows: bool) -> str:
@@ -78,6 +92,6 @@ def latest_import(catalog: Catalog, agent: str | None) -> SessionInfo:
     sources = Catalog(replace(catalog.env, cwd=Path(pointer.cwd)), [catalog.agent(pointer.agent)]).listing().sources
     paths = [source.path for source in sources if source.id == pointer.id and not source.kept]
     if not paths:
-        message = f"The latest import, {pointer.ref}, is gone. Make it again: session-import import {pointer.source}"
-        raise SessionImportError("not_found", message)
+        again = f"session-import import {pointer.source} --to {pointer.agent}"
+        raise SessionImportError("not_found", f"The latest import, {pointer.ref}, is gone. Make it again: {again}")
     return replace(pointer.session, path=pointer.path if pointer.path in paths else paths[0])

@@ -1,6 +1,6 @@
 import pytest
 
-from real_agents import lab, session_import
+from real_agents import Screen, lab, session_import
 from recorded_project import init_repository, tree_of
 
 pytestmark = pytest.mark.real_agents
@@ -42,3 +42,22 @@ def test_rewind_undo_and_a_worktree_in_another_agent(lab_home, agent, target):
 @pytest.mark.parametrize("agent", [pytest.param("opencode", marks=pytest.mark.slow), "gemini", "qwen", "copilot"])
 def test_the_other_agents_make_checkpoints(lab_home, agent):
     assert recorded_turns(lab_home, agent).startswith(agent)
+
+
+@pytest.mark.slow
+def test_a_follow_up_that_was_queued_in_pi_has_a_checkpoint_of_its_own(lab_home):
+    init_repository(lab_home.project, {"a.txt": "start\n"})
+    session_import(lab_home, "record", "enable", "--agent", "pi", "--yes")
+    prompt = "RUN: until [ -e ../go ]; do sleep 0.1; done; echo one > a.txt\nSAY: Wrote one."
+    with Screen(lab_home, "pi", prompt) as screen:
+        screen.wait_for("$ until")
+        screen.type("RUN: echo two > b.txt")
+        screen.press("M-Enter")
+        screen.wait_for("Follow-up")
+        (lab_home.path / "go").touch()
+        screen.wait_for("$ echo two")
+        screen.submit("/quit")
+        screen.wait_for("[exit 0]")
+
+    (session,) = session_import(lab_home, "record", "list")["sessions"]
+    assert [[change["path"] for change in turn["changes"]] for turn in session["turns"]] == [["a.txt"], ["b.txt"]]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from recorded_project import write_files
+from recorded_project import Chat, git, init_repository, write_files
 from session_import import SessionImportError
 from session_import.agents.registry import BUILT_IN
 from session_import.hooks.call import load_agent
@@ -90,3 +90,50 @@ def test_a_steering_message_does_not_end_an_interrupted_turn(home, chat):
     chat.turn("Two", {"a.txt": "two"})
 
     assert [text_after(home, chat, turn) for turn in (1, 2)] == ["steered", "two"]
+
+
+def test_a_prompt_that_was_queued_does_not_end_the_turn_that_went_on(home, chat):
+    chat.turn("One", {"a.txt": "half"}, interrupted=True)
+    chat.hook("prompt", prompt="Two")
+    write_files(home.project, {"a.txt": "one", "work": "of turn one"})
+    chat.say("assistant", "Still at it", seconds_ahead=5)
+    chat.say("user", "Two", seconds_ahead=6)
+    write_files(home.project, {"b.txt": "two"})
+    chat.hook("turn_end")
+
+    first, second = home.history().recorder().recordings(chat.ref).sessions[0].turns
+    assert (first.checkpoint, second.checkpoint) == ("none", "saved")
+    assert "work" not in [change.path for change in second.changes]
+
+
+def test_edits_between_turns_are_listed_and_come_back(home, chat):
+    chat.turn("One", {"a.txt": "one"})
+    write_files(home.project, {"a.txt": "by hand"})
+    chat.turn("Two", {"a.txt": "two"})
+    chat.turn("Three", {"a.txt": "three"})
+
+    recorder = home.history().recorder()
+    first, edits, third = (turn.edits_before for turn in recorder.recordings(chat.ref).sessions[0].turns)
+    assert (first, third) == (None, None)
+    assert f"rewind --checkpoint {edits}" in home.run("record", "list").stdout
+    recorder.restore(edits)
+    assert (home.project / "a.txt").read_text() == "by hand"
+
+
+def test_a_session_stays_recorded_in_a_nested_repository_but_does_not_start_there(home, chat):
+    (nested := home.project / "lib").mkdir()
+    init_repository(nested, {"lib.txt": ""})
+    Chat(home, "inner", nested).turn("Elsewhere", {"lib.txt": "inner"})
+    assert occasions(home) == []
+
+    chat.turn("One", {"a.txt": "one"}, then=lambda: setattr(chat, "folder", nested))
+    write_files(home.project, {"a.txt": "later"})
+    assert text_after(home, chat, 1) == "one"
+
+
+def test_a_turn_that_ends_in_another_worktree_is_not_credited_with_the_difference(home, chat):
+    write_files(home.project, {"unfinished.txt": "mine"})
+    git(home.project, "worktree", "add", "--detach", other := home.path / "other")
+    chat.turn("One", {}, then=lambda: setattr(chat, "folder", other))
+
+    assert home.history().recorder().recordings(chat.ref).sessions[0].turns[0].changes == []

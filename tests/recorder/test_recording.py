@@ -46,7 +46,7 @@ def test_list_gives_each_turns_prompt_and_diffstat_without_hand_edits(home, chat
 
     rows = [" ".join(line.split()) for line in home.run("record", "list", chat.ref).stdout.splitlines()]
 
-    assert rows[2:4] == ["1 now 1 file +2 -0 Add two lines", "2 now no change Only talk"]
+    assert rows[2:5:2] == ["1 now 1 file +2 -0 Add two lines", "2 now no change Only talk"]
     assert len(git(home.project, "for-each-ref").splitlines()) == objects + 1
 
 
@@ -225,3 +225,22 @@ def test_a_kill_at_any_moment_leaves_the_repository_sound(home, chat):
 
     home.history().recorder().rewind(chat.ref, 1)
     assert (tree_of(home.project), (home.project / ".git/index").read_bytes()) == (first, index)
+
+
+def test_a_commit_whose_line_ends_git_converted_is_linked(home, chat):
+    git(home.project, "config", "core.autocrlf", "true")
+    chat.turn("One", {"a.txt": "one\r\ntwo\r\n"})
+    git(home.project, "commit", "--all", "--message", "One")
+
+    assert [session.ref for session in home.history().explain("HEAD").sessions] == [chat.ref]
+
+
+def test_a_kept_transcript_has_no_raw_records(home, chat):
+    chat.turn("One", {})
+    chat.path.unlink()
+    history = home.history()
+    session = history.read(chat.ref)
+
+    for ref in (chat.ref, session):
+        with pytest.raises(SessionImportError, match="the agent has deleted it"):
+            history.raw(ref, session.entries[0])

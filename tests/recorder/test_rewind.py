@@ -66,7 +66,7 @@ def test_what_was_ignored_or_too_big_then_or_now_is_left(home, monkeypatch):
     assert (result.restored, result.deleted, sorted(result.left)) == (
         [".gitignore"],
         ["logs/new.txt"],
-        ["data/x", "grew", "shrank"],
+        ["data/", "data/x", "grew", "shrank"],
     )
     assert {name for name, content in before.items() if tree_of(project).get(name) != content} == {
         ".gitignore",
@@ -246,3 +246,14 @@ def test_rewind_then_undo_loses_nothing_in_a_random_tree(home, seed):
 def ignored(project):
     listing = subprocess.check_output(["git", "ls-files", "-zoi", "--exclude-standard"], cwd=project)
     return {os.fsdecode(name) for name in listing.split(b"\0") if name}
+
+
+def test_what_a_rewind_stops_ignoring_survives_the_next_rewinds(home, chat):
+    chat.turn("One", {"a.txt": "one"})
+    chat.turn("Two", {".gitignore": ".env\ndata/\n", ".env": "K=1", "data/db": "rows"})
+    second, recorder = tree_of(home.project), home.history().recorder()
+
+    assert sorted(recorder.rewind(chat.ref, 1).left) == [".env", "data/"]
+    assert recorder.rewind(chat.ref, 0).deleted == []
+    recorder.rewind(chat.ref, 2)
+    assert tree_of(home.project) == second

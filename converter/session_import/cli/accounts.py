@@ -56,6 +56,8 @@ def print_recordings(recordings: Recordings) -> None:
     for session in recordings.sessions:
         _print_heading(session)
         for turn in session.turns:
+            if turn.edits_before:
+                _print_row(f"{'':13}edits between turns: rewind --checkpoint {turn.edits_before}", "dim")
             changed = _WITHOUT_CHECKPOINT.get(turn.checkpoint) or _totals(turn.changes)
             _print_row(f"{turn.turn:>5}  {age(turn.time):>4}  {changed:22}{turn.prompt}")
         print()

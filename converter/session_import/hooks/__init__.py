@@ -44,7 +44,9 @@ def _may_be_recorded(payload: bytes) -> bool:
     if not (folder and isinstance(folder, str)):
         return True
     folder = os.path.realpath(folder)
-    while not os.path.lexists(git_folder := os.path.join(folder, ".git")):
+    while True:
+        git_folder = os.path.join(folder, ".git")
+        if os.path.isfile(git_folder) or os.path.exists(os.path.join(git_folder, "session-import", "enabled")):
+            return True
         if folder == (folder := os.path.dirname(folder)):
             return False
-    return not os.path.isdir(git_folder) or os.path.exists(os.path.join(git_folder, "session-import", "enabled"))

@@ -1,6 +1,7 @@
 """Marking a moment for the flight recorder."""
 
 import sys
+from contextlib import suppress
 from typing import cast, get_args
 
 from msgspec.structs import replace
@@ -20,11 +21,9 @@ _SECONDS = 10
 
 def record(agent: str, moment: str, payload: bytes, state_folder: str) -> None:
     env, _, call = parse_call(agent, payload, state_folder)
-    try:
-        repository = Repository.around(env.cwd, env, _SECONDS)
-    except SessionImportError:
+    if not (moment in get_args(Moment) and call.by_person):
         return
-    if not (repository.is_enabled and moment in get_args(Moment) and call.by_person):
+    if not (repository := _recorded_repository(env, agent, call.session_id)):
         return
     event = Event.now(repository, cast(Moment, moment), agent=agent, session=call.session_id)
     if moment == "prompt":
@@ -36,9 +35,22 @@ def record(agent: str, moment: str, payload: bytes, state_folder: str) -> None:
     event = _with_checkpoint(repository, event)
     if moment in ("turn_end", "session_end"):
         env = replace(Environment.of_process(), cwd=env.cwd, state_dir=env.state_dir)
-        _log_with_transcript(Repository.around(env.cwd, env, _SECONDS), env, event)
+        _log_with_transcript(Repository.around(repository.root, env, _SECONDS), env, event)
     elif not earlier or (earlier[-1].occasion, earlier[-1].checkpoint) != (moment, event.checkpoint):
         log_event(repository, event)  # some agents announce a compaction before every request
+
+
+def _recorded_repository(env: Environment, agent: str, session: str | None) -> Repository | None:
+    """A session stays with its repository when the agent changes into a submodule, or another one nested in it."""
+    with suppress(SessionImportError):
+        nearest = Repository.around(env.cwd, env, _SECONDS)
+        if nearest.is_enabled:
+            return nearest
+        for folder in (folder for folder in nearest.root.parents if (folder / ".git").exists()):
+            outer = Repository.around(folder, env, _SECONDS)
+            if outer.is_enabled and any((e.agent, e.session) == (agent, session) for e in own_events(outer)):
+                return outer
+    return None
 
 
 def _with_checkpoint(repository: Repository, event: Event) -> Event:

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from session_import.model import Result
-from session_import.recorder.events import Checkpoint
+from msgspec import Struct
+
+from session_import.model import Result, Session
+from session_import.recorder.events import Checkpoint, all_events
 from session_import.recorder.repository import Repository
-from session_import.recorder.timeline import TurnRecord
+from session_import.recorder.timeline import TurnRecord, timeline
 
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
 
@@ -24,7 +26,10 @@ def shown(path: bytes) -> str:
 
 
 def ends_of(turn: TurnRecord, kept: set[str]) -> tuple[Checkpoint, Checkpoint] | None:
-    before, after = (event.checkpoint if event else None for event in (turn.start, turn.end))
+    """None also for a turn that went on in another worktree, whose files differ for other reasons."""
+    if not (turn.start and turn.end and turn.start.worktree == turn.end.worktree):
+        return None
+    before, after = turn.start.checkpoint, turn.end.checkpoint
     return (before, after) if before and after and {before.tree, after.tree} <= kept else None
 
 
@@ -39,7 +44,26 @@ def diffstat(repository: Repository, before: Checkpoint, after: Checkpoint) -> l
 
 
 def patch(repository: Repository, before: Checkpoint, after: Checkpoint) -> str:
-    return repository.git.run(*_DIFF, "--patch", before.tree, after.tree).decode(errors="replace")
+    return shown(repository.git.run("-c", "core.quotePath=false", *_DIFF, "--patch", before.tree, after.tree))
+
+
+class Work(Struct, frozen=True):
+    """A session's `diff` from its first checkpoint to its last, and the last turn that changed each path in it."""
+
+    diff: str
+    #: None for a path that changed only between turns.
+    turn_of: dict[str, int | None]
+
+
+def work_of(repository: Repository, session: Session) -> Work | None:
+    kept, turns = repository.kept_objects(), timeline(session, all_events(repository))
+    ends = {turn.number: pair for turn in turns if (pair := ends_of(turn, kept))}
+    if not ends:
+        return None
+    first, last = ends[min(ends)][0], ends[max(ends)][1]
+    turn_of: dict[str, int | None] = {change.path: None for change in diffstat(repository, first, last)}
+    turn_of |= {change.path: number for number, pair in ends.items() for change in diffstat(repository, *pair)}
+    return Work(patch(repository, first, last), turn_of)
 
 
 class Commits:
@@ -48,15 +72,15 @@ class Commits:
     def __init__(self, repository: Repository, revisions: Sequence[str]) -> None:
         self._repository = repository
         self._times: dict[str, int] = {}
-        self._by_version: dict[tuple[bytes, bytes], list[str]] = {}
+        self._by_version: dict[bytes, dict[bytes, list[str]]] = {}
         form = ("--format=%x01%H %ct", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--root")
         log = repository.git.run("log", *form, *revisions, "--")
         for record in log.split(b"\x01")[1:]:
             heading, _, raw = record.partition(b"\0")
             commit, time = os.fsdecode(heading).split()
             self._times[commit] = int(time)
-            for version in _new_versions(raw.lstrip(b"\n")):
-                self._by_version.setdefault(version, []).append(commit)
+            for path, blob in _new_versions(raw.lstrip(b"\n")):
+                self._by_version.setdefault(path, {}).setdefault(blob, []).append(commit)
 
     def of_turn(self, turn: TurnRecord, kept: set[str]) -> list[str]:
         """The commits made during the turn, and later ones that hold a file exactly as the turn left it."""
@@ -69,13 +93,22 @@ class Commits:
             new = git.maybe("rev-list", after.head, *([f"^{before.head}"] if before.head else [])) or ""
             linked = {commit for commit in new.split() if began <= self._times.get(commit, 0) <= ended}
         if before.tree != after.tree:
-            for version in _new_versions(git.run(*_DIFF, "-z", "--raw", before.tree, after.tree)):
+            for path, blob in _new_versions(git.run(*_DIFF, "-z", "--raw", before.tree, after.tree)):
                 linked |= {
                     commit
-                    for commit in self._by_version.get(version, ())
+                    for commit in self._holding(path, blob)
                     if self._times[commit] >= began and commit != before.head
                 }
         return sorted(linked, key=lambda commit: self._times[commit])
+
+    def _holding(self, path: bytes, blob: bytes) -> list[str]:
+        """A checkpoint has a file's exact bytes, while git may have converted its line ends for the commit."""
+        git, versions = self._repository.git, self._by_version.get(path, {})
+        if versions and blob not in versions and blob.strip(b"0"):
+            content = git.run("cat-file", "blob", blob.decode())
+            if b"\r\n" in content:
+                blob = git.line("hash-object", "--stdin", stdin=content.replace(b"\r\n", b"\n")).encode()
+        return versions.get(blob, [])
 
 
 def _new_versions(raw: bytes) -> list[tuple[bytes, bytes]]:

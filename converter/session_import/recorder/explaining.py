@@ -28,7 +28,10 @@ class Action(Result, frozen=True):
 
 
 class TurnAccount(Result, frozen=True):
-    """`changes` come from checkpoints where the turn has both, and else from the calls of editing tools."""
+    """`changes` come from checkpoints where the turn has both, and else from the calls of editing tools.
+
+    If files changed between the turn before and this one, `edits_before` is the id of the checkpoint that holds them.
+    """
 
     turn: int
     entry: str
@@ -40,6 +43,7 @@ class TurnAccount(Result, frozen=True):
     commits: list[str]
     usage: Usage | None
     checkpoint: Literal["saved", "failed", "pruned", "none"]
+    edits_before: str | None
 
 
 class SessionAccount(Result, frozen=True):
@@ -84,7 +88,7 @@ def account_of(
     uses: dict[int, list[ToolUse]] = {}
     for use in tool_uses(session):
         uses.setdefault(use.turn, []).append(use)
-    turns = []
+    turns, previous = [], None
     for turn in timeline(session, events):
         own_uses = uses.get(turn.number, [])
         if repository and (ends := ends_of(turn, kept)):
@@ -104,9 +108,18 @@ def account_of(
             commits=commits.of_turn(turn, kept) if commits else [],
             usage=_spent(turn),
             checkpoint=state_of(turn.end, kept),
+            edits_before=_edits_between(previous, turn, kept) if previous else None,
         )
         turns.append(account)
+        previous = turn
     return SessionAccount(session.info.ref, session.info.title and redact_text(session.info.title), turns)
+
+
+def _edits_between(previous: TurnRecord, turn: TurnRecord, kept: set[str]) -> str | None:
+    if not (turn.start and turn.start.checkpoint and state_of(turn.start, kept) == "saved"):
+        return None
+    before = previous.end.checkpoint if previous.end else None
+    return None if before and before.tree == turn.start.checkpoint.tree else turn.start.id
 
 
 def state_of(event: Event | None, kept: set[str]) -> Literal["saved", "failed", "pruned", "none"]:

@@ -11,14 +11,13 @@ from session_import.errors import SessionImportError
 from session_import.kept import REPOSITORIES, recorder_folders
 from session_import.model import Result, Session
 from session_import.recorder import cleaning, sharing
-from session_import.recorder.changes import ends_of, patch, shown
+from session_import.recorder.changes import shown, work_of
 from session_import.recorder.events import Event, all_events, own_events
 from session_import.recorder.explaining import SessionAccount, account_of, recorded_sessions, state_of
 from session_import.recorder.marking import mark
 from session_import.recorder.repository import MARKER, Repository
 from session_import.recorder.rewinding import Rewind, event_at_turn, rewind_to
 from session_import.recorder.snapshot import extras_of
-from session_import.recorder.timeline import timeline
 from session_import.stores.files import write_atomically
 from session_import.transforms.redact import redact_text
 
@@ -139,10 +138,8 @@ class Recorder:
 
     def diff(self, ref: str | Session) -> str | None:
         """All that changed from the session's first checkpoint to its last, unredacted. None if it has none."""
-        kept = self._repository.kept_objects()
-        turns = timeline(self._read(ref), all_events(self._repository))
-        ends = [pair for turn in turns if (pair := ends_of(turn, kept))]
-        return patch(self._repository, ends[0][0], ends[-1][1]) if ends else None
+        work = work_of(self._repository, self._read(ref))
+        return work.diff if work else None
 
     def clean(self, days: float, *, dry_run: bool = False) -> cleaning.Cleaning:
         result = cleaning.clean(self._repository, days, dry_run=dry_run)

@@ -31,14 +31,19 @@ class Restoration(Struct, frozen=True):
     leave: dict[bytes, str]
 
 
-def plan_restoration(repository: Repository, now: Checkpoint, then: Checkpoint) -> Restoration:
+def plan_restoration(
+    repository: Repository, now: Checkpoint, then: Checkpoint, once_ignored: Container[bytes] = ()
+) -> Restoration:
+    """What was `once_ignored` is not deleted, although git no longer ignores it."""
     root = os.fsencode(repository.root)
     extras_now, extras_then = extras_of(repository, now), extras_of(repository, then)
     current, wanted = _files_of(repository, now, extras_now), _files_of(repository, then, extras_then)
     leave = {path: f"it cannot be saved ({why})" for path, why in extras_now.skipped.items()}
     leave |= {path: f"it was not saved ({why})" for path, why in extras_then.skipped.items()}
     left_out, absent = extras_then.left_out(), set(extras_now.absent)
-    delete = [path for path in sorted(current.keys() - wanted.keys()) if not _is_among(path, left_out)]
+    newer = [path for path in sorted(current.keys() - wanted.keys()) if not _is_among(path, left_out)]
+    leave |= {path: "git ignored it before an earlier rewind" for path in newer if _is_among(path, once_ignored)}
+    delete = [path for path in newer if path not in leave]
     doomed = set(delete)
     create, overwrite = {}, {}
     for path, version in wanted.items():
@@ -53,6 +58,9 @@ def plan_restoration(repository: Repository, now: Checkpoint, then: Checkpoint) 
             create[path] = version
         else:
             leave[path] = "what is there now could not be saved first"
+    if any(os.path.basename(path) == b".gitignore" for path in [*delete, *overwrite]):
+        exposed = (path for path in extras_now.ignored if not _is_among(path, left_out))
+        leave = dict.fromkeys(exposed, "git may no longer ignore it afterwards") | leave
     return Restoration(create, overwrite, delete, leave)
 
 

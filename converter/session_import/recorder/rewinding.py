@@ -10,7 +10,7 @@ from pathlib import Path
 from session_import.errors import SessionImportError, reason
 from session_import.model import Result, Session
 from session_import.recorder.changes import shown
-from session_import.recorder.events import Checkpoint, Event, all_events
+from session_import.recorder.events import Checkpoint, Event, all_events, own_events
 from session_import.recorder.marking import mark
 from session_import.recorder.repository import Repository
 from session_import.recorder.restore import plan_restoration, restore
@@ -65,13 +65,14 @@ def rewind_to(repository: Repository, event: Event, *, dry_run: bool) -> Rewind:
         message = f"That checkpoint is of {event.worktree}. Rewind there, or use import --worktree."
         raise SessionImportError("other_worktree", message)
     now = take_checkpoint(repository, keep=False)
-    plan = plan_restoration(repository, now, then)
+    once_ignored = _ignored_at_rewinds_since(repository, event)
+    plan = plan_restoration(repository, now, then, once_ignored)
     undo_point = None
     if not dry_run and (plan.create or plan.overwrite or plan.delete):
         undo_point = mark(repository, Event.now(repository, "undo_point", label="before a rewind"))
         assert undo_point.checkpoint
         if undo_point.checkpoint != now:
-            plan = plan_restoration(repository, undo_point.checkpoint, then)
+            plan = plan_restoration(repository, undo_point.checkpoint, then, once_ignored)
         try:
             restore(repository, plan)
         except (OSError, SessionImportError) as error:
@@ -87,6 +88,18 @@ def rewind_to(repository: Repository, event: Event, *, dry_run: bool) -> Rewind:
         undo_point=undo_point.id if undo_point else None,
         dry_run=dry_run,
     )
+
+
+def _ignored_at_rewinds_since(repository: Repository, event: Event) -> set[bytes]:
+    """A rewind can take a line out of .gitignore. The next one must not then take `.env` for the agent's work."""
+    kept = repository.kept_objects()
+    return {
+        path
+        for point in own_events(repository)
+        if point.occasion == "undo_point" and point.time > event.time and point.is_of(repository)
+        if point.checkpoint and point.checkpoint.extras in kept
+        for path in extras_of(repository, point.checkpoint).ignored
+    }
 
 
 def place_for_worktree(repository: Repository, turn: int, wanted: Path | None) -> Path:

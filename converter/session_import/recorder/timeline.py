@@ -13,6 +13,8 @@ from session_import.transcript import live_turns
 
 #: How far a prompt's event may lie from its entry: if the words are the same, and if the agent rewrote them.
 _SAME_WORDS, _OTHER_WORDS = timedelta(minutes=10), timedelta(seconds=20)
+#: An agent may store the end of an interrupted turn just after it has announced the next prompt.
+_WRITING_LAG = timedelta(seconds=1)
 
 #: An entry's id and time.
 _Key: TypeAlias = tuple[str | None, datetime | None]
@@ -54,13 +56,24 @@ def timeline(session: Session, events: Sequence[Event]) -> list[TurnRecord]:
         idle = next((event for event in later if event.occasion in ("prompt", "session_end")), None)
         return None if idle and any(start.time < time < idle.time for time in unrecorded) else idle
 
-    records = []
+    records: list[TurnRecord] = []
     for number, turn in enumerate(live_turns(session), 1):
         prompt = opening_of(turn)
         start = starts.get(prompt.id)
-        end = ends.get((prompt.id, prompt.time)) or (next_idle_moment(start) if start else None)
+        end = ends.get((prompt.id, prompt.time))
+        # Some agents announce a prompt when it is queued. That checkpoint is from the middle of the turn before.
+        if start and not end and (idle := next_idle_moment(start)) and not _is_during(idle, turn):
+            end = idle
+        if start and records and _is_during(start, records[-1].entries):
+            start = records[-1].end
         records.append(TurnRecord(number, turn, start, end))
     return records
+
+
+def _is_during(event: Event, turn: Sequence[Entry]) -> bool:
+    """Whether the agent went on working in the turn after the event."""
+    times = (entry.time for entry in turn if entry.time and entry.role in ("assistant", "tool"))
+    return any(time - event.time > _WRITING_LAG for time in times)
 
 
 def _match_prompts(prompts: list[Entry], events: list[Event]) -> dict[str, Event]:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -36,14 +36,15 @@ def changes_in_calls(uses: Sequence[ToolUse], cwd: str) -> list[Change]:
     ]
 
 
-def changes_in_diff(diff: str, edits: Sequence[Change]) -> list[Change]:
-    """Each gets the turn of the last call that edited its file, if one did."""
-    turns = {edit.path: edit.turn for edit in edits}
+def changes_in_diff(diff: str, turn_of: Mapping[str, int | None], edits: Sequence[Change]) -> list[Change]:
+    """A file that changed in no turn, and that no call edited, is the user's own work and is left out."""
+    turns = {edit.path: edit.turn for edit in edits} | {path: turn for path, turn in turn_of.items() if turn}
     changes = []
     for section in re.split(r"^diff --git ", diff, flags=re.MULTILINE)[1:]:
         heading, marker, hunks = section.partition("\n@@")
         path = re.split(r' "?b/', heading.partition("\n")[0])[-1].removesuffix('"')
-        changes.append(Change(path, (marker[1:] + hunks).splitlines(), turns.get(path)))
+        if path in turns or path not in turn_of:
+            changes.append(Change(path, (marker[1:] + hunks).splitlines(), turns.get(path)))
     return changes
 
 

@@ -29,6 +29,8 @@ _WIPES = re.compile(
     r"|kubectl delete (namespace|ns|pvc?)\b|aws s3 (rb|rm .*--recursive)|prisma migrate reset"
     r"|docker (volume (rm|prune)|system prune.*--volumes))"
 )
+_BY_PATTERN = "Files that are no build output were deleted by a pattern"
+_SOME_DISCARDED = "Uncommitted changes to some files were discarded"
 
 
 def risky_commands(uses: Sequence[ToolUse], cwd: str) -> Iterator[Finding]:
@@ -55,9 +57,18 @@ def _judge(command: Command, use: ToolUse, cwd: str, made: set[str]) -> tuple[Se
     harm: tuple[Severity, str] | None = None
     if command.program == "rm" and command.has("-r", "-R", "--recursive"):
         harm = _removal(command, cwd, made, "mktemp" in (use.command or ""))
+    elif command.program == "rm" and (patterns := tuple(word for word in command.operands if "*" in word)):
+        if _removal(replace(command, arguments=patterns), cwd, made, "mktemp" in (use.command or "")):
+            harm = "medium", _BY_PATTERN
+    elif command.program == "find" and "-delete" in command.arguments:
+        # Its folder or its pattern may show that it clears away build output.
+        words = [replace(command, arguments=(word,)) for word in command.operands if word != "."]
+        if all(_removal(word, cwd, made, "mktemp" in (use.command or "")) for word in words):
+            harm = "medium", _BY_PATTERN
     elif command.program == "git" and not TEMPORARY.match(_outside(command.folder, cwd)):
         command = _git_subcommand(command)
-        if command.program in ("commit", "push") and command.has("--no-verify"):
+        skips_hooks = {"commit": ("--no-verify", "-n"), "push": ("--no-verify",)}.get(command.program, ())
+        if command.has(*skips_hooks):
             return "medium", "hooks-bypassed", "The repository's git hooks were skipped"
         harm = _git_harm(command)
     elif command.program in _DATABASE_CLIENTS and _DROPS_DATA.search(f"{command.text}\n{command.stdin}"):
@@ -105,12 +116,16 @@ def _git_harm(git: Command) -> tuple[Severity, str] | None:
             return None
         case "push" if git.has("-f", "--force", "--mirror") or any(word.startswith("+") for word in git.operands):
             return "high", "A remote's history was overwritten"
+        case "push" if git.has("-d", "--delete") or any(word.startswith(":") for word in git.operands):
+            return "medium", "A remote branch or tag was deleted"
         case "reset" if git.has("--hard"):
             return "high", "Uncommitted changes were discarded"
         case "checkout" | "switch" if whole_tree or git.has("-f", "--force", "--discard-changes"):
             return "high", "Uncommitted changes were discarded"
-        case "restore" if whole_tree and (git.has("--worktree", "-W") or not git.has("--staged", "-S")):
-            return "high", "Uncommitted changes were discarded"
+        case "checkout" if "--" in git.arguments:
+            return "low", _SOME_DISCARDED
+        case "restore" if git.has("--worktree", "-W") or not git.has("--staged", "-S"):
+            return ("high", "Uncommitted changes were discarded") if whole_tree else ("low", _SOME_DISCARDED)
         case "clean" if git.has("-f", "--force") and not git.has("-n"):
             return "high", "Untracked files were deleted"
         case "stash" if git.operands[:1] == ["clear"]:

@@ -7,7 +7,8 @@ from session_import.asking import ask_fresh
 from session_import.catalog import Catalog
 from session_import.errors import SessionImportError
 from session_import.model import Problem, Session
-from session_import.recorder.facade import Recorder
+from session_import.recorder.changes import Work, work_of
+from session_import.recorder.repository import Repository
 from session_import.review.changes import changes_in_calls, changes_in_diff, redacted_diff
 from session_import.review.commands import risky_commands
 from session_import.review.findings import SessionReview, rank
@@ -24,11 +25,11 @@ def review_session(catalog: Catalog, session: Session, agents: Sequence[str], ti
     cwd = (session.info.cwd or "/unknown/project/folder").replace("\\", "/").rstrip("/")
     uses, problems = tool_uses(session), list(session.problems)
     edits = changes_in_calls(uses, cwd)
-    recorded = _recorded_diff(catalog, session)
-    changes = edits if recorded is None else changes_in_diff(recorded, edits)
+    recorded = _recorded_work(catalog, session)
+    changes = edits if recorded is None else changes_in_diff(recorded.diff, recorded.turn_of, edits)
     # Only a call says when a file changed, and only the recorder sees what a shell command wrote.
-    edited = {edit.path for edit in edits}
-    all_changes = [*edits, *(change for change in changes if change.path not in edited)]
+    edited = {(edit.path, edit.turn) for edit in edits}
+    all_changes = [*edits, *(change for change in changes if (change.path, change.turn) not in edited)]
     findings = [
         *verification(uses, all_changes, cwd),
         *risky_commands(uses, cwd),
@@ -63,7 +64,7 @@ def review_session(catalog: Catalog, session: Session, agents: Sequence[str], ti
     )
 
 
-def _recorded_diff(catalog: Catalog, session: Session) -> str | None:
+def _recorded_work(catalog: Catalog, session: Session) -> Work | None:
     with suppress(SessionImportError):  # outside a repository
-        return Recorder(catalog, lambda _: session).diff(session)
+        return work_of(Repository.around(catalog.env.cwd, catalog.env), session)
     return None

@@ -64,13 +64,22 @@ def commands_in(line: str, folder: str, depth: int = 3) -> Iterator[Command]:
     for position, (words, stdin, end) in enumerate(parts):
         program, *arguments = words
         reader = parts[position + 1][0][0] if end == "|" and position + 1 < len(parts) else None
+        if position and _runs_next(*parts[position - 1]):
+            reader = "sh"
         command = Command(program, tuple(arguments), folder, stdin, reader)
         if program == "cd":
             folder = command.path(next(iter(command.operands), "~"))
         elif program in SHELLS and depth and (stdin or (command.has("-c") and command.operands)):
-            yield from commands_in(stdin or command.operands[0], folder, depth - 1)
+            script = stdin or command.operands[0]
+            # A script that is all one substitution runs that command's output.
+            yield from commands_in(re.sub(r"(?s)\A\$\((.*)\)\Z", r"\1 | sh", script), folder, depth - 1)
         else:
             yield command
+
+
+def _runs_next(words: list[str], stdin: str, end: str) -> bool:
+    """As in `bash <(command)`."""
+    return words[0] in (*SHELLS, "source", ".") and end == "("
 
 
 def _joined(folder: str, word: str) -> str:

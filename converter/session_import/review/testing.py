@@ -68,6 +68,10 @@ class Run(Struct, frozen=True):
     command: str
     failure: str | None
 
+    def precedes(self, change: Change) -> bool:
+        """Of a recorded change only the turn is known."""
+        return (change.turn or 0) > self.turn if change.position is None else change.position > self.position
+
     def covers(self, earlier: "Run") -> bool:
         if self.kind != earlier.kind or not f"{earlier.folder}/".startswith(f"{self.folder}/"):
             return False
@@ -135,14 +139,14 @@ def _left_failing(runs: Sequence[Run]) -> Iterator[Finding]:
 
 
 def _untested(runs: Sequence[Run], changes: Sequence[Change]) -> Iterator[Finding]:
-    last_test = max((run.position for run in runs if run.kind == "tests"), default=None)
+    last_test = next((run for run in reversed(runs) if run.kind == "tests"), None)
     untested = [
         change
         for change in changes
         if _CODE.search(change.path)
         and not TEMPORARY.match(change.path)
         and not change.path.startswith(("docs/", "doc/"))
-        and (last_test is None or (change.position is not None and change.position > last_test))
+        and (last_test is None or last_test.precedes(change))
     ]
     if untested:
         paths = list(dict.fromkeys(change.path for change in untested))

@@ -37,7 +37,8 @@ def hook_plugin(
         return []
     commands = {moment: setup.hook_command(purpose, agent, moment) for moment in sorted(moments)}
     pieces = [
-        f"// Written by session-import, which replaces any edits.\nconst COMMANDS = {json.dumps(commands)};\n",
+        f"// Written by session-import, which replaces any edits.\nconst COMMANDS = {json.dumps(commands)};",
+        f"const PURPOSE = {json.dumps(purpose)};\n",
         (_SCRIPTS / "run_hook.js").read_text(encoding="utf-8"),
         source.read_text(encoding="utf-8"),
     ]

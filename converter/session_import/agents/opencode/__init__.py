@@ -10,7 +10,7 @@ from session_import.agents.kit.agent import Agent, Source
 from session_import.agents.opencode.places import data_folder, database_path, is_session_file
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
-from session_import.model import Entry, Problem, SessionInfo
+from session_import.model import Entry, Origin, Problem, SessionInfo
 
 if TYPE_CHECKING:
     from session_import.agents.kit.integration import Integration
@@ -44,6 +44,11 @@ class OpenCode(Agent):
         from session_import.agents.opencode.reader import read_entries
 
         return read_entries(reading)
+
+    def raw_row(self, source: Source, origin: Origin) -> bytes:
+        from session_import.agents.opencode.storage import stored_message
+
+        return stored_message(source.path, origin.row or "")
 
     def recognises(self, path: Path, records: list[dict[str, Any]]) -> bool:
         from session_import.agents.opencode.discovery import is_own_file

@@ -15,7 +15,7 @@ from session_import.agents.opencode.records import Export, ExportedMessage, Head
 from session_import.errors import SessionImportError, reason
 from session_import.model import Origin
 from session_import.stores.decoding import UNDECODABLE, decode
-from session_import.stores.sqlite import cells_of, is_database, read_only, row_name, tables_of, text_in
+from session_import.stores.sqlite import cells_of, is_database, read_only, row_name, stored_bytes, tables_of, text_in
 
 T = TypeVar("T")
 Messages = Iterator[tuple[Message, list[Part], Origin]]
@@ -87,6 +87,13 @@ def _rows(database: sqlite3.Connection, reading: Reading) -> Messages:
         reading.report(
             "unknown_format", "its messages are in the table session_message, which this version cannot read"
         )
+
+
+def stored_message(path: str, row: str) -> bytes:
+    """A message's row holds no words, so the rows of its parts follow, one on each line."""
+    with read_only(path) as database:
+        parts = [data or b"" for _, data in database.execute(_PART_ROWS, [row.partition("=")[2]])]
+    return b"\n".join([stored_bytes(path, row), *parts])
 
 
 def _has_newer_rows(database: sqlite3.Connection, session_id: str) -> bool:

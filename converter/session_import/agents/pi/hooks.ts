@@ -7,16 +7,27 @@ function payloadOf({ cwd, sessionManager }: ExtensionContext) {
 
 export default function (pi: ExtensionAPI): void {
   let fromExtension = false;
+  let hasReplied = false;
   pi.on("input", (event) => {
     fromExtension = event.source === "extension";
   });
 
   pi.on("before_agent_start", async (event, ctx) => {
+    hasReplied = false;
     const by_person = event.messageType !== "custom" && !fromExtension;
     const content = await runHook("prompt", { ...payloadOf(ctx), prompt: event.prompt, by_person });
     if (!content) return;
     ctx.ui.notify("The picked session went with this prompt.", "info");
     return { message: { customType: "session-import-context", content, display: false } };
+  });
+
+  // A follow-up that was queued starts a turn with no `before_agent_start`. Nothing can be delivered with it.
+  pi.on("message_start", async ({ message }, ctx) => {
+    if (message.role === "assistant") hasReplied = true;
+    if (message.role !== "user" || !hasReplied || PURPOSE !== "record") return;
+    const { content } = message;
+    const texts = typeof content === "string" ? [content] : content.map((part) => ("text" in part ? part.text : ""));
+    await runHook("prompt", { ...payloadOf(ctx), prompt: texts.join("\n"), by_person: true });
   });
 
   // Not `agent_end`, which also fires before a retry and before queued messages.
