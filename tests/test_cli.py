@@ -237,3 +237,9 @@ def test_doctor_counts_each_stores_sessions(two_sessions):
 
 def test_doctor_names_every_place_when_no_agent_is_in_use(home):
     assert "goose/sessions" in home.run("doctor").stdout
+
+
+def test_the_next_step_names_a_copy_that_belongs_to_another_folder(home):
+    path = home.write_claude("Hello", "Hi")
+    (other := home.path / "other").mkdir()
+    assert "session-import open pi:" in home.run("import", path.stem, "--cwd", other).stdout

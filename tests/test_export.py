@@ -108,3 +108,10 @@ def test_an_export_in_utf16_is_refused_for_that_reason(home):
     export = home.path / "export.json"
     export.write_text(home.history().export(home.write_claude("One", "Done")), encoding="utf-16")
     assert "it is UTF-16" in home.run_json("import", export)["error"]["message"]
+
+
+def test_an_export_overwrites_no_other_session(home):
+    path, other = home.write_claude("One", "1"), home.write_claude("Two", "2", id="other")
+    before = home.files()
+    assert home.run_json("export", path.stem, "--output", other)["error"]["code"] == "bad_argument"
+    assert home.files() == before

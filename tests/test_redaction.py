@@ -19,6 +19,11 @@ KEYS = [
 ]
 #: The text, with § where the secret is, and the secret.
 MUST_GO = [
+    ("https://user:§@host/users/me@example.com", "hunter2"),
+    ("postgres://user:§@host/db", "pa/ss9word"),
+    ("SECRET_KEY=§\n", "k3#x9(a&b)7z$q=+w!2m^v@0p_l5"),
+    ("define('DB_PASSWORD', '§');", "Xy7kPq2mZ9"),
+    ("password: §", "Tr0ub4dor&3"),
     ("Authorization: Bearer §", NOISE[:30]),
     ("Authorization: Bearer §", "abcdefghijklmnopqrstuvwx"),
     ('headers = {"Authorization": "Basic §"}', "dXNlcjpodW50ZXIy"),
@@ -71,6 +76,14 @@ MUST_GO = [
     ("bot 123456789:§", "AA" + NOISE[:33]),
 ]
 MUST_STAY = [
+    "RESET_PASSWORD = 'RESET_PASSWORD'",
+    "forgotPassword: '/forgot-password'",
+    "errors.password = 'Required'",
+    'showPassword="true"',
+    "'password' => 'required|string|confirmed'",
+    "names = ['DB_PASSWORD', 'db_host9']",
+    "check('DB_PASSWORD', 'DB_HOST')",
+    "https://registry.example.com:8443/@scope/name and http://localhost:3000/users/me@example.com",
     HEX,
     f"commit {HEX[:40]}",
     f"image@sha256:{HEX}",

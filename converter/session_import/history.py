@@ -294,7 +294,12 @@ class History:
         """Arm a session for this folder: the hook delivers its context with the next prompt, within an hour."""
         from session_import.context.pending import Pending
 
-        for_agent = for_agent and self._catalog.agent(for_agent).name
+        if for_agent:
+            agent = self._catalog.agent(for_agent)
+            if not ((integration := agent.integration()) and integration.delivers):
+                message = f"No hook can add text to a prompt in {agent.label}. Paste in: session-import context REF"
+                raise SessionImportError("bad_argument", message)
+            for_agent = agent.name
         session = self.read(ref, redact=redact)
         return Pending(self.env, self.env.cwd).arm(session.info, self.context(session, redact=False), note, for_agent)
 

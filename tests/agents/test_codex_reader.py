@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from session_import import tool_uses
 from session_import.model import Summary, ToolResult
 from support import said, write_lines
 
@@ -161,3 +162,8 @@ def test_output_loses_its_frame(read, output, expected):
     call = item("function_call", name="shell", arguments="{}", call_id="c")
     session = read(*prompt("p1"), call, item("function_call_output", call_id="c", output=output))
     assert blocks(session, ToolResult) == [ToolResult("c", *expected)]
+
+
+def test_a_command_that_ends_in_a_later_turn_is_no_call_of_that_turn(home):
+    session = home.history().read(home.lay_out("codex/steer")["ref"])
+    assert [use.turn for use in tool_uses(session) if "sleep 5" in str(use.call.input)] == [1]

@@ -70,3 +70,21 @@ def test_a_handoff_says_what_is_known_and_what_is_not(home):
     assert "This was not answered: Now do it." in bare
     with pytest.raises(SessionImportError, match="Nothing was said"):
         home.history().handoff(home.write_claude(id="empty").stem)
+
+
+def test_a_long_last_turn_keeps_its_latest_calls(home):
+    texts = ["Start", "Started", "Run them all"]
+    for number in range(150):
+        texts.append([{"type": "tool_use", "id": f"t{number}", "name": "Bash", "input": {"command": f"job {number}"}}])
+        texts.append([{"type": "tool_result", "tool_use_id": f"t{number}", "content": "output " * 40}])
+    package = home.history().context(home.write_claude(*texts), chars=10_000)
+
+    assert 9000 < package.chars <= 10_000
+    for expected in ("User: Start\n", "earlier tool calls are left out)\nUser: Run them all", "[Bash] job 149\n"):
+        assert expected in package.text
+    assert "job 0\n" not in package.text
+
+
+def test_a_hand_off_says_that_it_lacks_the_work_of_subagents(home):
+    path = home.write_claude("Fix it", [{"type": "tool_use", "id": "t", "name": "Agent", "input": {"prompt": "Fix"}}])
+    assert "## Files changed (subagents' work is not included)" in home.history().handoff(path).text

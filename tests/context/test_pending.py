@@ -99,3 +99,10 @@ def test_pending_peeks_takes_and_clears(picked):
     picked.run("pick", "source")
     assert picked.run("pending", "--clear").stdout.startswith("Dropped")
     assert hook(picked) is None
+
+
+@pytest.mark.parametrize("agent", ["cursor", "goose"])
+def test_a_pick_for_an_agent_that_cannot_get_it_is_refused(home, agent):
+    path = home.write_claude("Hello", "Hi")
+    assert home.run_json("pick", path.stem, "--for", agent)["error"]["code"] == "bad_argument"
+    assert home.history().pending() is None

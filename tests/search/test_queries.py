@@ -189,3 +189,9 @@ def test_paths_inside_lists_and_objects_of_a_call_are_found(home):
 def test_deep_finds_a_coloured_word(home):
     home.write_claude("Go.", call("Bash", command="make"), result("\x1b[1;31mfatal\x1b[0m: no rule"), id="a")
     assert [hit.snippet for hit in home.history().find('"fatal no rule"', deep=True).sessions] == ["fatal: no rule"]
+
+
+@pytest.mark.parametrize("command", ["pytest tests/test_a.py::test_x", "code -g tests/test_a.py:12:3"])
+def test_file_finds_a_path_with_a_place_in_it(home, command):
+    home.write_claude("Go", call("Bash", command=command), id="shell")
+    assert ids(home.history().find(file="tests/test_a.py")) == ["shell"]

@@ -106,7 +106,7 @@ def pick(
         return
     where = f"{picked.for_agent or 'any agent'} in {from_home(picked.cwd)}"
     print(plain(f"Picked {picked.ref}\nIt goes with your next prompt to {where}, within an hour."))
-    tell("That needs the hook from: session-import install")
+    tell("If it does not arrive, that agent lacks the hook from: session-import install")
 
 
 def pending(

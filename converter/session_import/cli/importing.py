@@ -20,6 +20,7 @@ from session_import.cli.output import (
 )
 from session_import.config import Mode
 from session_import.errors import SessionImportError
+from session_import.folders import is_same_folder
 from session_import.history import History
 from session_import.resolving import Ref
 
@@ -186,7 +187,9 @@ def _print_report(result: "ImportResult", *, opening: bool) -> None:
         *(("note", hint) for hint in result.hints),
     ]
     if not (opening or result.dry_run):
-        rows.append(("next", "session-import open"))
+        # With no ref, `open` prefers this folder's latest import.
+        is_here = is_same_folder(target.cwd, os.path.realpath(os.curdir))
+        rows.append(("next", "session-import open" + ("" if is_here else f" {target.agent}:{target.id}")))
     print_fields(rows)
     print_problems(result.problems)
 

@@ -1,11 +1,13 @@
 """`show` and `export`."""
 
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from session_import.agents.kit.agent import Source
 from session_import.cli.inputs import history_for
 from session_import.cli.options import AsJson, FromAgent, NoRedact, RefArgument, Roots
 from session_import.cli.output import console, count, from_home, print_json, print_problems, tell
@@ -107,7 +109,8 @@ def export(
         sys.stdout.buffer.write(content)
     else:
         path = history.env.path(output)
-        save(content, path, session)
+        stored = (found.path for found in history.scan() if isinstance(found, Source))
+        save(content, path, chain([session.info.path], stored))
         if as_json:
             print_json(Exported(session.info.ref, format, str(path), session.problems))
         else:

@@ -8,6 +8,9 @@ from session_import.views import ToolUse, file_changes, tool_uses
 
 NOT_AVAILABLE = "not available"
 
+#: The names that agents give to the tool that starts a subagent.
+_DELEGATING = frozenset({"task", "agent", "subagent", "spawn_agent", "invoke_agent", "delegate_task"})
+
 
 def gist(text: str, limit: int) -> str:
     """On one line, with its start and its end."""
@@ -40,9 +43,10 @@ def work_sections(session: Session, limit: int) -> list[str]:
         return [section("Files changed", missing, limit), section("Commands that failed", missing, limit)]
     by_last_change = sorted(file_changes(session).items(), key=lambda change: change[1][-1].turn)
     files = [f"- {path} (turn {changes[-1].turn})" for path, changes in by_last_change]
+    scope = " (subagents' work is not included)" if any(use.call.name.lower() in _DELEGATING for use in uses) else ""
     return [
-        section("Files changed", _last_lines(files, limit) or "none by an editing tool", limit),
-        section("Commands that failed", _last_lines(_failures(uses), limit) or "none", limit),
+        section(f"Files changed{scope}", _last_lines(files, limit) or "none by an editing tool", limit),
+        section(f"Commands that failed{scope}", _last_lines(_failures(uses), limit) or "none", limit),
     ]
 
 

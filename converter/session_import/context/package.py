@@ -1,6 +1,6 @@
 """A session as a text of limited size for a running chat: recent turns whole, older ones condensed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from session_import.context.facts import gist, section, source_line, work_sections
 from session_import.context.quoting import quoted
@@ -17,6 +17,7 @@ MIN_CHARS = 1000
 _PREVIEW_CHARS = 200
 #: When not all turns fit whole, this share of the room is kept for the older, condensed ones.
 _CONDENSED_SHARE = 0.3
+_CONDENSED_CHARS = 600
 
 
 class Context(Result, frozen=True):
@@ -51,7 +52,8 @@ def context_of(session: Session, label: str, chars: int) -> Context:
     whole = _as_many_as_fit((_whole(*turn) for turn in numbered), room)
     if len(whole) < len(turns):
         whole = _as_many_as_fit(whole, int(room * (1 - _CONDENSED_SHARE))) or whole[:1]
-    condensed = [] if whole else [_squeezed(*numbered[0], room - 2)]
+    spare = min(int(room * _CONDENSED_SHARE), _CONDENSED_CHARS * (len(turns) - 1))
+    condensed = [] if whole else [_squeezed(*numbered[0], room - 2, spare)]
     older = (_condensed(*turn) for turn in numbered[len(whole) + len(condensed) :])
     condensed += _as_many_as_fit(older, room - sum(len(text) + 2 for text in whole + condensed))
     left_out = len(turns) - len(whole) - len(condensed)
@@ -71,25 +73,36 @@ def _as_many_as_fit(texts: Iterable[str], room: int) -> list[str]:
     return kept
 
 
-def _whole(number: int, turn: list[Entry], *, tools: bool = True) -> str:
-    lines = [f"### Turn {number}"]
+def _whole(number: int, turn: list[Entry]) -> str:
+    return "\n".join([f"### Turn {number}", *(line for line, _ in _lines_of(turn))])
+
+
+def _lines_of(turn: list[Entry]) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is about a tool."""
     for entry in turn:
         speaker = "User" if entry.role == "user" else "Assistant"
         for block in entry.blocks:
             if isinstance(block, Text | Image):
-                lines.append(f"{speaker}: {block.text.strip() if isinstance(block, Text) else '[an image]'}")
-            elif tools and isinstance(block, ToolCall):
-                lines.append(f"  [{block.name}] {gist(describe_call(block), _PREVIEW_CHARS)}")
-            elif tools and isinstance(block, ToolResult):
-                lines.append(f"  [{'failed' if block.is_error else 'output'}] {gist(block.text, _PREVIEW_CHARS)}")
-    return "\n".join(lines)
+                yield f"{speaker}: {block.text.strip() if isinstance(block, Text) else '[an image]'}", False
+            elif isinstance(block, ToolCall):
+                yield f"  [{block.name}] {gist(describe_call(block), _PREVIEW_CHARS)}", True
+            elif isinstance(block, ToolResult):
+                yield f"  [{'failed' if block.is_error else 'output'}] {gist(block.text, _PREVIEW_CHARS)}", True
 
 
-def _squeezed(number: int, turn: list[Entry], room: int) -> str:
-    """The last turn when it alone is too long: tools go, then its middle. Its end always stays."""
-    words = _whole(number, turn, tools=False)
+def _squeezed(number: int, turn: list[Entry], room: int, spare: int) -> str:
+    """The last turn when it alone is too long: its earliest tools go, then its middle. Its end always stays.
+
+    Its tools leave `spare` of the room to the turns before it.
+    """
+    lines = list(_lines_of(turn))
+    heading = f"### Turn {number} (its earlier tool calls are left out)"
+    words = "\n".join([heading, *(line for line, is_tool in lines if not is_tool)])
     if len(words) <= room:
-        return words
+        tools = [position for position, (_, is_tool) in enumerate(lines) if is_tool][::-1]
+        fitting = _as_many_as_fit((lines[position][0] for position in tools), room - len(words) - spare)
+        left_out = set(tools[len(fitting) :])
+        return "\n".join([heading, *(line for position, (line, _) in enumerate(lines) if position not in left_out)])
     prompt, reply = _first_and_last(turn)
     if not reply:
         return cut_middle(words, room)

@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -29,10 +30,10 @@ def render(session: Session, format: Format) -> str:
     return {"md": to_markdown, "html": to_html}[format](session)
 
 
-def save(content: bytes, path: Path, session: Session) -> None:
-    """Write an export, but never over the session that it came from."""
-    if path.exists() and os.path.exists(session.info.path) and path.samefile(session.info.path):
-        raise SessionImportError("bad_argument", f"{path} is the session itself. Give --output another file.")
+def save(content: bytes, path: Path, sessions: Iterable[str]) -> None:
+    """Write an export, but never over one of these sessions' files."""
+    if path.is_file() and any(os.path.exists(session) and path.samefile(session) for session in sessions):
+        raise SessionImportError("bad_argument", f"{path} is an agent's session. Give --output another file.")
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout
             path.write_bytes(content)

@@ -100,6 +100,7 @@ def _lead(window: Window, source_label: str, body: list[Entry], options: Options
         steps_cut=steps_cut,
         summary=summary[0].text if summary else None,
         redacted=count_placeholders([*first_prompt, *summary, *body]) > 0,
+        earlier_note=window.earlier_note,
     )
     return [*first_prompt, Entry("note", None, "harness", (Text(note),))]
 

@@ -35,6 +35,8 @@ class Window(Struct, frozen=True):
     summary: str | None
     #: Nothing but the summary tells what came before, as in a fork of a compacted session or an import that was cut.
     needs_summary: bool
+    #: The note in a source that is itself an import.
+    earlier_note: str
     abandoned: int
     problems: tuple[Problem, ...]
 
@@ -122,7 +124,7 @@ def _first_pass(entries: Iterable[Entry], options: Options) -> tuple[list[_Outli
     max_turns = (options.turns or math.inf) + _SPARE_TURNS
     max_chars = 2 * BYTES_PER_TOKEN * (options.max_tokens or math.inf)
     outlines: list[_Outline] = []
-    pinned: list[Entry] = []  # summaries, and what was said in the first turn
+    pinned: list[Entry] = []  # summaries, notes, and what was said in the first turn
     turn: list[Entry] = []
     recent: deque[tuple[list[Entry], int]] = deque()
     prompts = turn_chars = recent_chars = 0
@@ -135,7 +137,7 @@ def _first_pass(entries: Iterable[Entry], options: Options) -> tuple[list[_Outli
             turn, turn_chars, recent_chars = [], 0, recent_chars + turn_chars
             while len(recent) > max_turns or recent_chars - recent[0][1] > max_chars:
                 recent_chars -= recent.popleft()[1]
-        if outline.has_summary or (prompts <= 1 and outline.is_move):
+        if outline.has_summary or outline.is_note or (prompts <= 1 and outline.is_move):
             pinned.append(entry)
         turn.append(entry)
         turn_chars += outline.said_chars
@@ -160,9 +162,10 @@ def _choose(
     summaries = [node for turn in turns for node in turn if node.has_summary]
     opening = turns[0] if turns else []
     first_prompt = [node for node in opening if node.opens_turn]
+    notes = [node for turn in turns for node in turn if node.is_note]
     first_word = next((node for node in opening if node.is_move or node.has_summary), None)
 
-    entries = fetch([*ends, *summaries[-1:], *first_prompt, *(node for turn in turns[start:] for node in turn)])
+    entries = fetch([*ends, *summaries[-1:], *notes, *first_prompt, *(node for turn in turns[start:] for node in turn)])
     summary_blocks = [
         block for node in summaries[-1:] for block in entries[node.id].blocks if isinstance(block, Summary)
     ]
@@ -174,6 +177,9 @@ def _choose(
         first_prompt=entries[first_prompt[0].id] if first_prompt else None,
         summary=summary_blocks[-1].text if summary_blocks else None,
         needs_summary=any(node is first_word or node.is_note for node in summaries),
+        earlier_note=" ".join(
+            block.text for node in notes for block in entries[node.id].blocks if type(block) is Injected
+        ),
         abandoned=abandoned,
         problems=problems,
     )

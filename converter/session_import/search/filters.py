@@ -15,6 +15,7 @@ from session_import.search.text import CALL, SAID, TURN
 _SPAN = re.compile(r"(\d{1,6})\s*(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?:\s+ago)?")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _CALL_TEXT = re.compile(f"{CALL}([^{TURN}{SAID}{CALL}]*)")
+_PLACE_IN_FILE = re.compile(r"::.*|:\d+(?::\d+)?\Z")  # a test's name, or a line
 _SHELL_WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|([^\s"'<>|&;()=]+)""")
 
 
@@ -48,7 +49,8 @@ def touched(file: str, text: str, session_cwd: str | None) -> bool:
     for call in _CALL_TEXT.findall(text):
         if name.lower() in call.lower():
             for word in (call.strip(), *("".join(groups) for groups in _SHELL_WORD.findall(call))):
-                path = _plain(word if _is_absolute(word) else f"{session_cwd or ''}/{word}")
+                named = _PLACE_IN_FILE.sub("", word)
+                path = _plain(named if _is_absolute(named) else f"{session_cwd or ''}/{named}")
                 if path == wanted or (not _is_absolute(wanted) and path.lower().endswith("/" + wanted.lower())):
                     return True
     return False

@@ -8,6 +8,7 @@ NOTE_KIND = "import_note"
 
 _MARK = "[session-import] This conversation was brought over from "
 _SUMMARY_HEADING = "\n\nThe source's own summary of the work so far:\n"
+_ONLY_FIRST_PROMPT = "only the first prompt was kept."
 _TOOLS = {
     "compact": "Its tool calls and their output were left out, so look at the files before you rely on them.",
     "strict": "Lines such as [tool call: …] and [tool result] record tools that ran there; do not write such lines.",
@@ -25,12 +26,18 @@ def write_note(
     steps_cut: int,
     summary: str | None,
     redacted: bool,
+    earlier_note: str,
 ) -> str:
+    """`earlier_note` is the source's own, if that was an import too. What it said of the conversation still holds."""
     sentences = [_MARK + source + (f", where it ran in {cwd}." if cwd else "."), _TOOLS[mode]]
+    if mode != "strict" and _TOOLS["strict"] in earlier_note:
+        sentences.append(_TOOLS["strict"])
     if cwd and not is_same_folder(cwd, new_cwd):
         sentences.append(f"The work goes on in {new_cwd}.")
     if turns_cut:
-        sentences.append(f"Of its earliest turns ({turns_cut:,}), only the first prompt was kept.")
+        sentences.append(f"Of its earliest turns ({turns_cut:,}), {_ONLY_FIRST_PROMPT}")
+    elif _ONLY_FIRST_PROMPT in earlier_note:
+        sentences.append(f"Of its earliest turns, {_ONLY_FIRST_PROMPT}")
     if steps_cut:
         sentences.append("The early steps of the last long turn were left out.")
     if redacted:

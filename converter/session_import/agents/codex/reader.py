@@ -176,6 +176,10 @@ class Reader:
         if item.type == "UserMessage":
             self._prompt_event(text_of(item.content, "\n"))
         elif item.id.startswith("exec-") and item.id not in self._open_calls and (pair := tools.call_in_script(item)):
+            if payload.turn_id and self._turn_id and payload.turn_id != self._turn_id:
+                # Its script is an entry of an earlier turn, and no model was shown this ending.
+                self._append("harness", (Injected("late_result", pair[1].text),))
+                return
             if self._script:
                 self._script[1].append(pair[1])
             self._append("assistant", pair[:1])

@@ -35,6 +35,8 @@ _VERSION = ("version",)
 
 
 class CursorIntegration(Integration):
+    delivers = False
+
     def parts(self, setup: Setup) -> Sequence[Part]:
         return []
 

@@ -68,6 +68,8 @@ class Integration(ABC):
     context_limit: int = 10_000
     #: Whether the agent runs only hooks that the user has said to trust.
     needs_hook_trust: bool = False
+    #: Whether a hook can add text to a prompt.
+    delivers: bool = True
 
     @abstractmethod
     def parts(self, setup: Setup) -> Sequence[Part]:

@@ -22,7 +22,8 @@ _PRIVATE_KEY = re.compile(
     re.IGNORECASE,
 )
 _URL_SECRET = re.compile(
-    rb"""://(?: [^\s/:@"'<>]{0,100}+ : (?P<password>[^\s/"'<>]{1,200}) @(?=[\w\[])
+    rb"""://(?: [^\s/:@"'<>]{0,100}+ :
+        (?P<password> [^\s/"'<>]{1,200} | (?!(?:\d*+|port)/) [^\s"'<>@]{1,100}+ ) @(?=[\w\[])
       | (?:hooks\.slack\.com/services | discord(?:app)?\.com/api/webhooks) / (?P<token>[\w/-]{30,}+) )""",
     re.VERBOSE,
 )

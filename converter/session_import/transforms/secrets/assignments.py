@@ -12,6 +12,7 @@ ASSIGNMENT = re.compile(
         (?:_(?:prod|production|dev|staging|test|live|value|\d))?
         (?:\\?["']|\*\*)?\]? (?:[ ]?:[ ]?(?:str|string|&str)(?=[ ]?=) | [ ]string(?=[ ]=))?
         (?: (?P<operator> [ \t]{0,20}+(?:=>|:=|=(?!=)|:(?!:)(?:\*\*(?=[ ]))?)[ \t]{0,20}+ | \r?\n[ ]{1,20}value:[ ] )
+  | (?P<comma> (?<=["']),[ ]?(?=["']) )
   | (?P<tag> >(?=[^<\n]{1,300}+</[\w:-]{0,30}(?P=word)>) )
   | (?P<space> (?<=word)[ ]is:?[ ] | [ ] ) )
         (?: (?P<quote>\\?["'`]) (?P<quoted>[\w.+/=-]{300,}+ | (?:(?!(?P=quote))\\?+[^\n]){1,300}+) (?P=quote)
@@ -20,6 +21,7 @@ ASSIGNMENT = re.compile(
     re.VERBOSE,
 )
 _REST_OF_VALUE = re.compile(_BARE_VALUE + b"*+")
+_REST_OF_TEXT = re.compile(rb"(?:%b|&(?=\w))*+" % _BARE_VALUE)  # only after `=` does `&` start the next value
 _REST_OF_SETTING = re.compile(rb"""[^\s"'`\\]{0,300}+(?<![,;])(?=[ \t]*+(?:[\r\n#]|\Z))""")
 _NAME_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _SECRET_KEY_NAMES = tuple(
@@ -51,6 +53,8 @@ def assigned(data: bytes, match: re.Match[bytes]) -> Secret | None:
     is_setting = is_flag or in_connection_string or bool(match["tag"]) or (name.isupper() and operator != b" = ")
     if STAND_IN.match(value) or not _is_secret_name(name, word, value, in_connection_string):
         return None
+    if match["comma"] and not _is_defined_by_call(before, name, value):
+        return None
     if match["space"] and (value.startswith(b"-") if is_flag else not _is_password_in_prose(word, value, match)):
         return None
     if not match["quote"]:
@@ -58,6 +62,7 @@ def assigned(data: bytes, match: re.Match[bytes]) -> Secret | None:
         if is_setting and starts_line and operator == b"=" and not _is_code(value, is_setting):
             rest = _REST_OF_SETTING.match(data, end)  # in a .env file, punctuation is part of the value
             end = rest.end() if rest and not (value.isalpha() and data[end : end + 1] in b"([") else end
+            value = data[start:end]
         following = data[end : end + 1]
         if following in (b"(", b"[") or (following == b"<" and not match["tag"]) or _is_code(value, is_setting):
             return None
@@ -66,7 +71,7 @@ def assigned(data: bytes, match: re.Match[bytes]) -> Secret | None:
         plausible = looks_random(value) or (word.startswith(b"s") and (is_setting or bool(match["quote"])))
         plausible = plausible and len(value) >= 6 and b" " not in value and not _is_label(value, word)
     elif match["quote"]:
-        plausible = not (value[:1].isspace() or (b" " in value and b"password" in value.lower()))
+        plausible = not (value[:1].isspace() or _is_about_a_password(value))
     else:
         ends_line = data[end : end + 1] in (b"", b"\n", b"\r", b"&")
         stands_alone = ends_line and operator in (b"=", b": ") and value.isalpha() and value.islower()
@@ -74,7 +79,7 @@ def assigned(data: bytes, match: re.Match[bytes]) -> Secret | None:
         plausible = end - start >= 4 and (is_setting or stands_alone or not is_word)
     if not plausible:
         return None
-    if not match["quote"] and (rest := _REST_OF_VALUE.match(data, end)):
+    if not match["quote"] and (rest := (_REST_OF_VALUE if operator == b"=" else _REST_OF_TEXT).match(data, end)):
         end = rest.end()
     return start, end, "password" if word.startswith(b"p") else "secret"
 
@@ -97,6 +102,19 @@ def _is_password_in_prose(word: bytes, value: bytes, match: re.Match[bytes]) -> 
     if match["quote"] == b"'" and match["space"] == b" ":
         return word == b"password" and b" " not in value and match.string[match.start() - 1 : match.start()] == b" "
     return word == b"password" and looks_random(value, 7) and not re.search(rb"[=/ ]|^(?:sha|argon|pbkdf|base)", value)
+
+
+def _is_defined_by_call(before: bytes, name: bytes, value: bytes) -> bool:
+    """As in define('DB_PASSWORD', 'text')."""
+    is_first_argument = before.rstrip(_NAME_CHARACTERS).endswith((b"('", b'("'))
+    return is_first_argument and name.isupper() and not IDENTIFIER.match(value)
+
+
+def _is_about_a_password(value: bytes) -> bool:
+    """A message, a constant's name, a route, a switch or a form's rule."""
+    lowered = value.lower()
+    is_name = b" " in value or (value.isupper() and IDENTIFIER.match(value)) or re.fullmatch(rb"/[a-z/_-]+", value)
+    return bool(is_name and b"password" in lowered) or lowered.partition(b"|")[0] in _CODE_WORDS
 
 
 def _is_label(value: bytes, word: bytes) -> bool:
