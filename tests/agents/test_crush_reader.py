@@ -123,7 +123,7 @@ def test_other_systems(home, monkeypatch, platform, folder):
 
 
 def test_a_number_where_text_belongs_costs_only_that_fact(tmp_path):
-    path = store(tmp_path, ("user", text("Go")), ("assistant", text("Gone")))
+    path = store(tmp_path, ("user", text("Go")), ("assistant", text("Gone")), (7, text("Odd")))
     change(path, "UPDATE sessions SET title = 7, parent_session_id = 1.5")
     change(path, "UPDATE messages SET model = 7")
     (session,) = check_agent(Crush(), path)

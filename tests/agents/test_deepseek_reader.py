@@ -92,3 +92,8 @@ def test_a_fork_does_not_count_the_tokens_of_its_seed(tmp_path):
     session = read(tmp_path, user("Go"), *replies, seedLength=2, parentSession="p")
     assert [entry.usage for entry in session.entries if entry.usage] == [Usage(50)]
     assert (session.info.parent_id, session.info.subagent) == ("p", False)
+
+
+def test_a_chunk_that_holds_no_list_does_not_cost_the_session(tmp_path):
+    session = read(tmp_path, user("One"), event("text-chunks", index=0, texts=7))
+    assert said(session)[0] == ("user", "One")

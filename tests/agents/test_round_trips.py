@@ -78,7 +78,8 @@ def written_and_read(session, target, mode, home):
     writer = history.agents[target].writer()
     options = Options(mode, None, None, None, home, None, redact=False)
     entries = compose(read_window({}, session, options), "Source", writer.rules, options).entries
-    plan = writer.plan(Draft("Title", home, entries, Provenance("made:up", "1", mode), datetime.now(UTC)), history.env)
+    now = datetime.now(UTC).replace(microsecond=0)  # a draft's time is in whole milliseconds
+    plan = writer.plan(Draft("Title", home, entries, Provenance("made:up", "1", mode), now), history.env)
     if target == "opencode":
         lay_into_database(plan)
     for change in plan.changes:

@@ -100,7 +100,7 @@ class _Reader:
         if fields is None:
             return
         if part.type == "text":
-            yield from parts.text_blocks(fields, row["role"])
+            yield from parts.text_blocks(fields, str(row["role"]))
         elif part.type == "shell_command":
             yield from _shell_command(fields, f"{row['id']}-shell" if row["role"] == "assistant" else "")
         elif part.type != "finish":

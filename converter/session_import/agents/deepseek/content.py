@@ -62,5 +62,5 @@ def streamed_blocks(chunks: Iterable[tuple[str, dict[str, Any]]]) -> list[Block]
             part.update({key: chunk[key] for key in ("id", "name") if chunk.get(key)})
             pieces = chunk.get("texts") or chunk.get("args") or [chunk.get("text") or chunk.get("argumentsDelta") or ""]
             key = "arguments" if block_type == "tool-call" else "text"
-            part[key] = f"{part.get(key, '')}{''.join(map(str, pieces))}"
+            part[key] = f"{part.get(key, '')}{''.join(map(str, pieces)) if isinstance(pieces, list) else pieces}"
     return blocks_of([parts[index] for index in sorted(parts, key=lambda index: (len(index), index))])
