@@ -111,3 +111,10 @@ def test_a_number_in_a_messages_place_costs_only_that_message(tmp_path):
     (session,) = check_agent(Goose(), store(tmp_path, ("user", [text("Feed them")]), extra=number))
     assert said(session) == [("user", "Feed them")]
     assert [problem.code for problem in session.problems] == ["damaged_line"]
+
+
+def test_a_boolean_is_no_exit_code(tmp_path):
+    value = {"content": [text("fine")], "structuredContent": {"exit_code": True}}
+    response = {"type": "toolResponse", "id": "c", "toolResult": {"status": "success", "value": value}}
+    (session,) = check_agent(Goose(), store(tmp_path, ("user", [text("Go")]), ("user", [response])))
+    assert blocks(session, ToolResult) == [ToolResult("c", "fine")]

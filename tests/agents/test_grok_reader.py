@@ -96,3 +96,8 @@ def test_a_new_summary_changes_the_stamp_and_the_facts(tmp_path):
     info = History(tmp_path).read(after).info
     assert before.stamp != after.stamp
     assert (info.cwd, info.title, info.subagent, info.parent_id) == ("/x", "T", True, "p")
+
+
+def test_a_boolean_is_no_exit_code(tmp_path):
+    call = update("tool_call", toolCallId="c", title="Run", status="completed", rawOutput={"exit_code": True})
+    assert blocks(read(tmp_path, call))[-1] == ToolResult("c", '{"exit_code":true}')

@@ -142,3 +142,9 @@ def test_the_windows_home(home, monkeypatch):
     env = home.history().env
     monkeypatch.setattr(sys, "platform", "win32")
     assert Hermes().stores(env) == [home.path / "AppData/Local/hermes", home.path / ".hermes"]
+
+
+def test_a_boolean_is_no_exit_code(home):
+    output = '{"output": "fine", "exit_code": true}'
+    store(home, [*rows(TALK), {"role": "tool", "content": output, "tool_call_id": "c"}])
+    assert blocks(read(home)["s"], ToolResult) == [ToolResult("c", output)]

@@ -128,7 +128,7 @@ def _output(call_id: str, content: list[Any], result: dict[str, Any]) -> ToolRes
                 texts.append(_as_text(part))
     code = None
     match structured := result.get("structuredContent"):
-        case {"exit_code": int(status)}:
+        case {"exit_code": int(status)} if not isinstance(status, bool):
             code = status
     text = "\n".join(texts) if content else _as_text(structured)
     return ToolResult(call_id, text, bool(result.get("isError") or code), code, tuple(images))

@@ -34,7 +34,7 @@ def unframed(result: ToolResult, tool: str | None) -> tuple[ToolResult, list[str
         words.insert(0, steer.partition("\n")[2])
     result = replace(result, text=text)
     match parsed(text) if text.startswith("{") else None:
-        case {"output": str(output), "exit_code": int(code), **rest}:
+        case {"output": str(output), "exit_code": int(code), **rest} if not isinstance(code, bool):
             error = rest.get("error")
             text = "\n".join(filter(None, [output, str(error or "")]))
             result = replace(result, text=text, is_error=result.is_error or bool(code or error), exit_code=code)

@@ -231,7 +231,7 @@ class Updates:
         text, images = output_of(decode(_ANY, call.content))
         exit_code = None
         match output := decode(_ANY, call.output):
-            case {"exit_code": int(code)} | {"exitCode": int(code)}:
+            case {"exit_code": int(code)} | {"exitCode": int(code)} if not isinstance(code, bool):
                 exit_code = code
         if not text and not images and output:
             text = output if isinstance(output, str) else msgspec.json.encode(output).decode()
