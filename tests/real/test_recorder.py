@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from real_agents import Screen, lab, session_import
@@ -12,6 +14,10 @@ SECOND = "Second.\nRUN: echo two > a.txt; rm tool; echo b > b.txt\nSAY: Wrote tw
 def recorded_turns(home, agent):
     init_repository(home.project, {"a.txt": "start\n"})
     session_import(home, "record", "enable", "--agent", agent, "--yes", "--trust-hooks")
+    return record_first_turn(home, agent)
+
+
+def record_first_turn(home, agent):
     assert lab(home, "start", agent, FIRST)["exit"] == 0
     (session,) = session_import(home, "record", "list")["sessions"]
     (turn,) = session["turns"]
@@ -61,3 +67,16 @@ def test_a_follow_up_that_was_queued_in_pi_has_a_checkpoint_of_its_own(lab_home)
 
     (session,) = session_import(lab_home, "record", "list")["sessions"]
     assert [[change["path"] for change in turn["changes"]] for turn in session["turns"]] == [["a.txt"], ["b.txt"]]
+
+
+@pytest.mark.slow
+def test_codex_still_trusts_the_hooks_that_doctor_repaired(lab_home):
+    init_repository(lab_home.project, {"a.txt": "start\n"})
+    moved = "import sys; sys.executable = '/gone/python'; from session_import.__main__ import main; main()"
+    enable = "record", "enable", "--agent", "codex", "--yes", "--trust-hooks"
+    assert lab(lab_home, "exec", sys.executable, "-c", moved, *enable)["exit"] == 0
+    assert "/gone/python" in (lab_home.path / ".codex/hooks.json").read_text()
+
+    session_import(lab_home, "doctor", "--fix")
+
+    assert record_first_turn(lab_home, "codex").startswith("codex")
