@@ -29,3 +29,16 @@ def read_json(path: str, shape: type[T]) -> T | None:
             return decode(msgspec.json.Decoder(shape), file.read())
     except (OSError, *UNDECODABLE):
         return None
+
+
+def field_at(value: object, *keys: str) -> object:
+    """What lies under these keys, one inside the other."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: object, *keys: str) -> str | None:
+    """None unless there is text: a field or a column may be missing in some versions, or hold another type."""
+    found = field_at(value, *keys)
+    return found if found and isinstance(found, str) else None

@@ -3,7 +3,7 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,12 +41,6 @@ def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
 def cells_of(row: sqlite3.Row) -> dict[str, Any]:
     """A row that holds no binary data, by column. SQLite keeps text that was bound as bytes as a blob."""
     return {name: cell.decode(errors="replace") if type(cell) is bytes else cell for name, cell in dict(row).items()}
-
-
-def text_in(row: Mapping[str, Any], column: str) -> str | None:
-    """A column may be missing in some versions, and SQLite lets any cell hold any type."""
-    cell = row.get(column)
-    return cell if cell and isinstance(cell, str) else None
 
 
 def row_name(table: str, column: str, key_column: str, key: object) -> str:

@@ -23,7 +23,8 @@ from session_import.model import (
     ToolResult,
     Unknown,
 )
-from session_import.stores.sqlite import cells_of, read_only, row_name, text_in
+from session_import.stores.decoding import text_at
+from session_import.stores.sqlite import cells_of, read_only, row_name
 
 
 class _Part(msgspec.Struct, gc=False):
@@ -53,8 +54,8 @@ def read_entries(reading: Reading) -> Iterator[Entry]:
         if found is None:
             raise ValueError("it is no longer in the database")
         session = cells_of(found)
-        reading.title = None if session.get("title") in _PLACEHOLDER_TITLES else text_in(session, "title")
-        reading.parent_id = text_in(session, "parent_session_id")
+        reading.title = None if session.get("title") in _PLACEHOLDER_TITLES else text_at(session, "title")
+        reading.parent_id = text_at(session, "parent_session_id")
         reading.subagent = bool(reading.parent_id) or "$$" in source.id
         reading.digest(repr(reading.title).encode())
         reader = _Reader(reading, session.get("summary_message_id"))
@@ -87,7 +88,7 @@ class _Reader:
         origin, time = Origin(row=row_name("messages", "parts", "id", row["id"])), moment(row["created_at"])
         if rest:
             role = _role(row["role"], rest)
-            model = text_in(row, "model") if role == "assistant" else None
+            model = text_at(row, "model") if role == "assistant" else None
             yield self._chain.add(role, rest, origin, time, midturn=role == "user" and self._is_working, model=model)
         if results:
             yield self._chain.add("tool", results, origin, time)

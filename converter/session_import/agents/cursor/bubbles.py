@@ -16,6 +16,7 @@ from session_import.agents.kit.blocks import call_input, typed, user_role
 from session_import.agents.kit.chain import Chain
 from session_import.agents.kit.reading import Reading, moment
 from session_import.model import Block, Entry, Origin, Reasoning, Summary, Text, ToolResult, Unknown, Usage
+from session_import.stores.decoding import field_at, text_at
 
 
 class _Tool(Struct, rename="camel"):
@@ -57,8 +58,8 @@ def read_composer(reading: Reading, database: sqlite3.Connection, tables: set[st
     reading.digest(data)
     reading.title, reading.archived = composer.name or composer.chat_title, bool(composer.is_archived)
     reading.updated = moment(composer.last_updated_at or composer.created_at)
-    reading.cwd = _text_at(composer.workspace_identifier, "uri", "fsPath")
-    reading.parent_id = _text_at(composer.subagent_info, "parentComposerId")
+    reading.cwd = text_at(composer.workspace_identifier, "uri", "fsPath")
+    reading.parent_id = text_at(composer.subagent_info, "parentComposerId")
     reading.subagent = reading.parent_id is not None
 
     prefix = f"bubbleId:{reading.source.id}:"
@@ -67,7 +68,7 @@ def read_composer(reading: Reading, database: sqlite3.Connection, tables: set[st
     reader = _Reader(reading, composer)
     for stored in _listed(reading, database, composer, origin, unlisted):
         yield from reader.entries(*stored)
-    if summary := _text_at(composer.latest_conversation_summary, "summary", "summary"):
+    if summary := text_at(composer.latest_conversation_summary, "summary", "summary"):
         yield reader.chain.add("harness", (Summary(summary),), origin)
     if composer.headers is not None or composer.holds_bubbles:  # the rest were edited away
         reading.end_at(reader.chain.leaf)
@@ -100,17 +101,17 @@ class _Reader:
     def __init__(self, reading: Reading, composer: Composer) -> None:
         self.chain = Chain()
         self._reading = reading
-        self._model = _text_at(composer.model_config, "modelName")
+        self._model = text_at(composer.model_config, "modelName")
 
     def entries(self, data: bytes | Raw, origin: Origin) -> Iterator[Entry]:
         self._reading.digest(bytes(data))
         if not (bubble := self._reading.record(_BUBBLE, data, f"a message in {origin.row}")):
             return
         self._reading.cwd = self._reading.cwd or bubble.workspace_project_dir
-        self._model = _text_at(bubble.model_info, "modelName") or self._model
-        time = moment(bubble.created_at or _at(bubble.timing_info, "clientRpcSendTime"))
+        self._model = text_at(bubble.model_info, "modelName") or self._model
+        time = moment(bubble.created_at or field_at(bubble.timing_info, "clientRpcSendTime"))
         if bubble.type in (1, "user"):
-            text = bubble.text or bubble.raw_text or _plain(_at(call_input(bubble.rich_text), "root")).strip()
+            text = bubble.text or bubble.raw_text or _plain(field_at(call_input(bubble.rich_text), "root")).strip()
             # The database holds only a picture's name and size.
             blocks = (*typed(text), *(Unknown("image") for _ in bubble.images or ()))
             yield self.chain.add(user_role(blocks), blocks, origin, time)
@@ -130,7 +131,7 @@ class _Reader:
 def _reply_blocks(bubble: _Bubble, tool: _Tool) -> tuple[Block, ...]:
     blocks: list[Block] = []
     if bubble.thinking:
-        blocks.append(Reasoning(_text_at(bubble.thinking) or _text_at(bubble.thinking, "text") or ""))
+        blocks.append(Reasoning(text_at(bubble.thinking) or text_at(bubble.thinking, "text") or ""))
     if (text := bubble.text or bubble.raw_text) and not text.isspace():
         blocks.append(Text(text))
     if tool.name:
@@ -143,9 +144,9 @@ def _result(tool: _Tool) -> ToolResult | None:
     if not tool.name or (tool.result is None and not failed):
         return None
     details = call_input(tool.result)
-    output = _text_at(details, "output") or _text_at(details, "contents") or as_text(tool.result)
-    error = _text_at(call_input(tool.error), "modelVisibleErrorMessage") or as_text(tool.error)
-    code = next((code for name in ("exitCodeV2", "exitCode") if type(code := _at(details, name)) is int), None)
+    output = text_at(details, "output") or text_at(details, "contents") or as_text(tool.result)
+    error = text_at(call_input(tool.error), "modelVisibleErrorMessage") or as_text(tool.error)
+    code = next((code for name in ("exitCodeV2", "exitCode") if type(code := field_at(details, name)) is int), None)
     return ToolResult(tool.tool_call_id or "", "\n".join(filter(None, (output, error))), failed or bool(code), code)
 
 
@@ -156,17 +157,6 @@ def _usage(tokens: _Tokens) -> Usage | None:
 
 def _plain(node: object) -> str:
     """The text of a node of the prompt editor's tree."""
-    children = _at(node, "children")
-    inner = "".join(map(_plain, children)) if isinstance(children, list) else _text_at(node, "text") or ""
-    return inner + ("\n" if _at(node, "type") in ("paragraph", "linebreak") else "")
-
-
-def _at(value: object, *keys: str) -> object:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _text_at(value: object, *keys: str) -> str | None:
-    found = _at(value, *keys)
-    return found if isinstance(found, str) and found else None
+    children = field_at(node, "children")
+    inner = "".join(map(_plain, children)) if isinstance(children, list) else text_at(node, "text") or ""
+    return inner + ("\n" if field_at(node, "type") in ("paragraph", "linebreak") else "")

@@ -10,7 +10,8 @@ import msgspec
 from session_import.agents.kit.blocks import call_input
 from session_import.agents.kit.reading import Reading, moment
 from session_import.model import Origin, Usage
-from session_import.stores.sqlite import cells_of, read_only, row_name, tables_of, text_in
+from session_import.stores.decoding import text_at
+from session_import.stores.sqlite import cells_of, read_only, row_name, tables_of
 
 _LINE = msgspec.json.Decoder(dict[str, Any])
 _CONTENT = msgspec.json.Decoder(list[Any])
@@ -58,7 +59,7 @@ def in_database(reading: Reading) -> Iterator[Record]:
         session = cells_of(found)
         _describe(reading, session)
         reading.digest(repr((reading.title, reading.cwd)).encode())
-        model = text_in(_object(session.get("model_config_json")), "model_name")
+        model = text_at(_object(session.get("model_config_json")), "model_name")
         for row in map(cells_of, database.execute(_MESSAGES, (reading.source.id,))):
             number, stored = row["row_number"], str(row["content_json"] or "")
             reading.digest(f"{stored}{row.get('metadata_json')}".encode())
@@ -78,7 +79,7 @@ def _ledger(database: sqlite3.Connection, session_id: str) -> list[Record]:
         if usage := _usage(row, ""):
             origin = _cell("usage_ledger", row, "", "rowid", row["row_number"])
             time = moment(row.get("created_timestamp"))
-            records.append(Record(origin, time, model=text_in(row, "model"), usage=usage))
+            records.append(Record(origin, time, model=text_at(row, "model"), usage=usage))
     return records
 
 
@@ -107,10 +108,10 @@ def _usage(row: Mapping[str, Any], prefix: str) -> Usage | None:
 
 
 def _describe(reading: Reading, session: Mapping[str, Any]) -> None:
-    titles = text_in(session, "name"), text_in(session, "description")
+    titles = text_at(session, "name"), text_at(session, "description")
     reading.title = next((title for title in titles if title and title not in _PLACEHOLDER_TITLES), None)
-    reading.cwd = text_in(session, "working_dir")
-    reading.parent_id = text_in(session, "parent_session_id")
+    reading.cwd = text_at(session, "working_dir")
+    reading.parent_id = text_at(session, "parent_session_id")
     kind = session.get("session_type")
     reading.subagent = kind == "sub_agent" or (bool(reading.parent_id) and kind != "user")
     reading.archived = bool(session.get("archived_at"))

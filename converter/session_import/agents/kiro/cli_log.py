@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from session_import.agents.kiro.content import image, reply, text_at, tool_call, tool_result
+from session_import.agents.kiro.content import image, reply, tool_call, tool_result
 from session_import.agents.kit.blocks import typed, user_role
 from session_import.agents.kit.chain import Chain
 from session_import.agents.kit.reading import moment
 from session_import.model import Block, Entry, Injected, Origin, Reasoning, Summary, ToolResult, Unknown
+from session_import.stores.decoding import text_at
 
 _MARKERS = ("Clear", "Compaction", "CancelledPrompt")
 

@@ -29,13 +29,6 @@ _WRITERS = ("write", "fswrite", "strreplace", "fsappend", "deletefile")
 _STATUS = re.compile(r"(?:exit (?:status|code): )?(-?\d+)")
 
 
-def text_at(value: object, *keys: str) -> str | None:
-    """The text under these keys, one inside the other, if there is any."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if value and isinstance(value, str) else None
-
-
 def reply(text: str | None) -> list[Block]:
     return [Text(text)] if text and text.strip() else []
 

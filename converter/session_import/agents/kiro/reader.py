@@ -11,12 +11,11 @@ from msgspec import Raw
 
 from session_import.agents.kiro.cli_log import log_entries
 from session_import.agents.kiro.cli_state import state_entries
-from session_import.agents.kiro.content import text_at
 from session_import.agents.kiro.discovery import header_of
 from session_import.agents.kiro.ide import event_entries, message_entries
 from session_import.agents.kit.reading import Reading, moment
 from session_import.model import Entry, Origin
-from session_import.stores.decoding import decode, read_json
+from session_import.stores.decoding import decode, read_json, text_at
 from session_import.stores.sqlite import read_only, row_name
 
 

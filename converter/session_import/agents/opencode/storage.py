@@ -14,8 +14,8 @@ from session_import.agents.opencode.places import is_session_file
 from session_import.agents.opencode.records import Export, ExportedMessage, Header, Message, Part, Revert, Times
 from session_import.errors import SessionImportError, reason
 from session_import.model import Origin
-from session_import.stores.decoding import UNDECODABLE, decode
-from session_import.stores.sqlite import cells_of, is_database, read_only, row_name, stored_bytes, tables_of, text_in
+from session_import.stores.decoding import UNDECODABLE, decode, text_at
+from session_import.stores.sqlite import cells_of, is_database, read_only, row_name, stored_bytes, tables_of
 
 T = TypeVar("T")
 Messages = Iterator[tuple[Message, list[Part], Origin]]
@@ -66,7 +66,7 @@ def _header_row(database: sqlite3.Connection, reading: Reading) -> Header:
     row = cells_of(values)
     revert = reading.record(_REVERT, str(row.get("revert") or "null"), "the pending undo")
     times = Times(archived=row.get("time_archived"))
-    return Header(row["id"], text_in(row, "title"), text_in(row, "directory"), text_in(row, "parent_id"), revert, times)
+    return Header(row["id"], text_at(row, "title"), text_at(row, "directory"), text_at(row, "parent_id"), revert, times)
 
 
 def _rows(database: sqlite3.Connection, reading: Reading) -> Messages:
