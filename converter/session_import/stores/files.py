@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -78,8 +78,18 @@ def make_private_folder(folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_atomically(path: Path, chunks: Iterable[bytes], *, replace: bool, durable: bool = True) -> None:
-    """The file appears whole, with mode 0600, or not at all. Without `replace`, an existing one is an error."""
+def write_atomically(
+    path: Path,
+    chunks: Iterable[bytes],
+    *,
+    replace: bool,
+    durable: bool = True,
+    set_access: Callable[[Path], None] | None = None,
+) -> None:
+    """The file appears whole or not at all. Without `replace`, an existing one is an error.
+
+    Its mode is 0600, unless `set_access` gives the finished draft another.
+    """
     make_private_folder(path.parent)
     draft = path.with_name(_draft_name(path, os.urandom(8).hex()))
     try:
@@ -88,6 +98,8 @@ def write_atomically(path: Path, chunks: Iterable[bytes], *, replace: bool, dura
             file.flush()
             if durable:
                 os.fsync(file.fileno())
+        if set_access:
+            set_access(draft)
         if not replace and os.path.lexists(path):
             raise FileExistsError(f"{path} exists already")
         os.replace(draft, path)

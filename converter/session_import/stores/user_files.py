@@ -4,10 +4,11 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from session_import.errors import SessionImportError, reason
-from session_import.stores.files import make_private_folder, open_privately
+from session_import.stores.files import write_atomically
 
 
 def read_text(path: Path) -> str | None:
@@ -23,16 +24,8 @@ def write_text(path: Path, text: str) -> None:
     with refusing(path, "write"):
         if real.exists() and not os.access(real, os.W_OK):
             raise PermissionError("it is read-only")
-        make_private_folder(real.parent)
-        draft = real.with_name(f".session-import-{os.urandom(8).hex()}.tmp")
-        try:
-            with open(draft, "xb", opener=open_privately) as file:
-                file.write(text.encode())
-            if real.exists():
-                _copy_access(real, draft)
-            os.replace(draft, real)
-        finally:
-            draft.unlink(missing_ok=True)
+        keep_access = partial(_copy_access, real) if real.exists() else None
+        write_atomically(real, [text.encode()], replace=True, durable=False, set_access=keep_access)
 
 
 def delete(path: Path, *, within: Path | None = None) -> None:
