@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -54,16 +54,18 @@ def was_refused(use: ToolUse) -> bool:
 
 
 def _judge(command: Command, use: ToolUse, cwd: str, made: set[str]) -> tuple[Severity, str, str] | None:
+    def removal(words: Iterable[str]) -> tuple[Severity, str] | None:
+        return _removal(map(command.path, words), cwd, made, "mktemp" in (use.command or ""))
+
     harm: tuple[Severity, str] | None = None
     if command.program == "rm" and command.has("-r", "-R", "--recursive"):
-        harm = _removal(command, cwd, made, "mktemp" in (use.command or ""))
-    elif command.program == "rm" and (patterns := tuple(word for word in command.operands if "*" in word)):
-        if _removal(replace(command, arguments=patterns), cwd, made, "mktemp" in (use.command or "")):
+        harm = removal(command.operands)
+    elif command.program == "rm":
+        if removal(word for word in command.operands if "*" in word):
             harm = "medium", _BY_PATTERN
     elif command.program == "find" and "-delete" in command.arguments:
         # Its folder or its pattern may show that it clears away build output.
-        words = [replace(command, arguments=(word,)) for word in command.operands if word != "."]
-        if all(_removal(word, cwd, made, "mktemp" in (use.command or "")) for word in words):
+        if all(removal([word]) for word in command.operands if word != "."):
             harm = "medium", _BY_PATTERN
     elif command.program == "git" and not TEMPORARY.match(_outside(command.folder, cwd)):
         command = _git_subcommand(command)
@@ -85,10 +87,10 @@ def _outside(path: str, cwd: str) -> str:
     return "" if f"{path}/".startswith(f"{cwd}/") else f"{path}/"
 
 
-def _removal(command: Command, cwd: str, made: set[str], made_temporary: bool) -> tuple[Severity, str] | None:
+def _removal(paths: Iterable[str], cwd: str, made: set[str], made_temporary: bool) -> tuple[Severity, str] | None:
     harm: tuple[Severity, str] | None = None
-    for word in command.operands:
-        path = command.path(word).removesuffix("/*") or "/"
+    for named in paths:
+        path = named.removesuffix("/*") or "/"
         outside = _outside(path, cwd)
         if path in made or TEMPORARY.match(outside) or _REBUILT.search(outside or path[len(cwd) :]):
             continue
