@@ -47,6 +47,7 @@ def test_list_gives_each_turns_prompt_and_diffstat_without_hand_edits(home, chat
     rows = [" ".join(line.split()) for line in home.run("record", "list", chat.ref).stdout.splitlines()]
 
     assert rows[2:5:2] == ["1 now 1 file +2 -0 Add two lines", "2 now no change Only talk"]
+    assert rows[3].startswith("edits between turns: rewind --checkpoint ")
     assert len(git(home.project, "for-each-ref").splitlines()) == objects + 1
 
 
@@ -244,3 +245,12 @@ def test_a_kept_transcript_has_no_raw_records(home, chat):
     for ref in (chat.ref, session):
         with pytest.raises(SessionImportError, match="the agent has deleted it"):
             history.raw(ref, session.entries[0])
+
+
+def test_the_diff_runs_from_a_sessions_first_checkpoint_to_its_last(home, chat):
+    chat.turn("One", {"a.txt": "one\n"})
+    chat.turn("Two", {"a.txt": "two\n"})
+    recorder = home.history().recorder()
+
+    assert recorder.diff(chat.ref).splitlines()[-2:] == ["-start", "+two"]
+    assert recorder.diff(home.write_claude("Not recorded", "No", id="other").stem) is None

@@ -11,7 +11,7 @@ from session_import.errors import SessionImportError
 from session_import.kept import REPOSITORIES, recorder_folders
 from session_import.model import Result, Session
 from session_import.recorder import cleaning, sharing
-from session_import.recorder.changes import shown, work_of
+from session_import.recorder.changes import ends_by_turn, patch, shown
 from session_import.recorder.events import Event, all_events, own_events
 from session_import.recorder.explaining import SessionAccount, account_of, recorded_sessions, state_of
 from session_import.recorder.marking import mark
@@ -138,8 +138,8 @@ class Recorder:
 
     def diff(self, ref: str | Session) -> str | None:
         """All that changed from the session's first checkpoint to its last, unredacted. None if it has none."""
-        work = work_of(self._repository, self._read(ref))
-        return work.diff if work else None
+        ends = list(ends_by_turn(self._repository, self._read(ref)).values())
+        return patch(self._repository, ends[0][0], ends[-1][1]) if ends else None
 
     def clean(self, days: float, *, dry_run: bool = False) -> cleaning.Cleaning:
         result = cleaning.clean(self._repository, days, dry_run=dry_run)
