@@ -14,7 +14,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
-from session_import.config import Webhook
+from session_import.config import Webhook, config_path
 from session_import.environment import Environment
 from session_import.errors import SessionImportError
 from session_import.model import Result
@@ -73,9 +73,7 @@ class Outbox:
     def test(self) -> Deliveries:
         """Send each URL a `webhook.test` message, once and past the outbox."""
         if not self._hooks:
-            message = (
-                f"No webhook is set. Add [[webhooks]] with url and secret to {self._env.config_dir / 'config.toml'}"
-            )
+            message = f"No webhook is set. Add [[webhooks]] with url and secret to {config_path(self._env)}"
             raise SessionImportError("bad_config", message)
         results = []
         for hook in self._hooks:

@@ -113,13 +113,17 @@ def _is_defined_by_call(before: bytes, name: bytes, value: bytes) -> bool:
 def _is_about_a_password(value: bytes) -> bool:
     """A message, a constant's name, a route, a switch or a form's rule."""
     lowered = value.lower()
-    is_name = b" " in value or (value.isupper() and IDENTIFIER.match(value)) or re.fullmatch(rb"/[a-z/_-]+", value)
+    is_name = b" " in value or _is_constant_name(value) or re.fullmatch(rb"/[a-z/_-]+", value)
     return bool(is_name and b"password" in lowered) or lowered.partition(b"|")[0] in _CODE_WORDS
 
 
 def _is_label(value: bytes, word: bytes) -> bool:
     """Such as `secret` itself, or a name in capitals that is looked up elsewhere."""
-    return value.lower() == word or (value.isupper() and bool(IDENTIFIER.match(value)))
+    return value.lower() == word or _is_constant_name(value)
+
+
+def _is_constant_name(value: bytes) -> bool:
+    return value.isupper() and bool(IDENTIFIER.match(value))
 
 
 def _is_code(value: bytes, is_setting: bool) -> bool:
@@ -128,7 +132,7 @@ def _is_code(value: bytes, is_setting: bool) -> bool:
     if _MEMBER_OR_PATH.match(value) and (value.startswith((b"/", b"~", b".")) or len(re.findall(rb"\d", value)) < 3):
         return len(value) < 40 or not re.search(rb"\d", value)
     if is_setting:
-        return value.isupper() and bool(IDENTIFIER.match(value))
+        return _is_constant_name(value)
     return bool(_NAMES_A_SECRET.match(value) or IDENTIFIER.match(value))
 
 
