@@ -5,7 +5,9 @@ import multiprocessing
 import os
 import resource
 import signal
+import sqlite3
 import sys
+import threading
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -15,7 +17,7 @@ import pytest
 from session_import import SessionImportError
 from session_import.agents.kit import reading
 from session_import.ledger import Ledger
-from session_import.search import workers
+from session_import.search import index, workers
 from support import said
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks")
@@ -167,6 +169,31 @@ def test_eight_first_searches_at_once_share_one_index(fifty):
     assert in_forks(lambda: search(fifty.history()), 8) == [(50, [])] * 8
 
 
+@pytest.fixture
+def rival(fifty):
+    """Another search, in the middle of making the index."""
+    path = index.index_path(fifty.history().env.cache_dir)
+    path.parent.mkdir(parents=True)
+    database = sqlite3.connect(path, check_same_thread=False)
+    database.execute("BEGIN IMMEDIATE")
+    yield database
+    database.close()
+
+
+def test_a_first_search_waits_for_another_that_is_making_the_index(fifty, rival):
+    release = threading.Timer(0.5, rival.rollback)
+    release.start()
+    outcome = search(fifty.history())
+    release.join()
+
+    assert outcome == (50, [])
+
+
+def test_a_search_answers_when_another_never_finishes_making_the_index(fifty, rival, monkeypatch):
+    monkeypatch.setattr(index, "_LOCK_WAIT_SECONDS", 0.1)
+    assert search(fifty.history()) == (50, ["index_not_saved"])
+
+
 def test_a_search_outlives_its_workers(fifty, monkeypatch):
     monkeypatch.setattr(workers, "_prepare_worker", sys.exit)
     assert search(fifty.history(workers=2)) == (50, [])
@@ -182,10 +209,10 @@ def test_a_search_answers_where_no_process_may_start(fifty, monkeypatch):
 
 @pytest.mark.skipif(sys.platform == "linux" and os.getuid() == 0, reason="root writes anywhere")
 def test_a_read_only_index_is_used_with_what_changed_since(fifty):
-    index = Path(fifty.history().index().path)
+    path = Path(fifty.history().index().path)
     fifty.write_claude("Common narwhal", "Yes.", id="new")
-    index.chmod(0o400)
-    index.parent.chmod(0o500)
+    path.chmod(0o400)
+    path.parent.chmod(0o500)
 
     report = fifty.history().index()
 

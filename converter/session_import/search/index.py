@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from itertools import starmap
@@ -79,7 +80,7 @@ class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._db = database
         if not database.execute("PRAGMA user_version").fetchone()[0]:
-            database.execute("PRAGMA journal_mode = WAL")
+            _switch_to_wal(database)
             with database:
                 database.execute("BEGIN IMMEDIATE")
                 if not database.execute("PRAGMA user_version").fetchone()[0]:  # another process may have been first
@@ -150,6 +151,19 @@ class Index:
     def text(self, row: int, max_bytes: int = -1) -> str:
         found = self._db.execute("SELECT packed FROM texts WHERE row = ?", (row,)).fetchone()
         return ZstdDecompressor().decompress(found[0], max_bytes).decode(errors="ignore") if found else ""
+
+
+def _switch_to_wal(database: sqlite3.Connection) -> None:
+    """Unlike other statements, this one fails at once when another process holds the lock, so the wait is ours."""
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while True:
+        try:
+            database.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
 
 
 def _columns(title: str | None, cwd: str | None, text: str) -> tuple[str, str, str]:
