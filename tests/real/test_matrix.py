@@ -29,7 +29,9 @@ def test_parallel_calls_resume_as_real_calls(target):
 
 def test_a_conversation_relayed_through_all_seven_comes_back_whole(lab_home):
     def turn(agent):
-        return f"Question for {agent}.\nRUN: echo output-of-{agent}\nSAY: Answer from {agent}."
+        # Headless Qwen stops reading when a command exits, and so can miss the output of one that ends at once.
+        command = f"echo output-of-{agent}; sleep 1"
+        return f"Question for {agent}.\nRUN: {command}\nSAY: Answer from {agent}."
 
     lab(lab_home, "start", AGENTS[0], turn(AGENTS[0]))
     ref = f"{AGENTS[0]}:latest"
