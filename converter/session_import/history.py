@@ -390,12 +390,12 @@ class History:
 
     def index(self, *, force: bool = False) -> IndexReport:
         """Bring the search index up to date, as every search does. `force` builds it anew."""
-        from session_import.search.index import discard, index_path
+        from session_import.search.index import index_path
         from session_import.search.refresh import IndexReport
 
-        if force:
-            discard(self.env.cache_dir)
-        sessions, read, problems = self._with_finder(lambda finder: (finder.indexed, finder.read, finder.problems))
+        sessions, read, problems = self._with_finder(
+            lambda finder: (finder.indexed, finder.read, finder.problems), anew=force
+        )
         path = index_path(self.env.cache_dir)
         return IndexReport(str(path), os.path.getsize(path) if os.path.isfile(path) else 0, sessions, read, problems)
 
@@ -485,7 +485,7 @@ class History:
             subagents=subagents,
         )
 
-    def _with_finder(self, work: Callable[[Finder], T], agents: Collection[str] = ()) -> T:
+    def _with_finder(self, work: Callable[[Finder], T], agents: Collection[str] = (), *, anew: bool = False) -> T:
         from session_import.search.finder import Finder
         from session_import.search.index import Index, with_index
 
@@ -493,6 +493,8 @@ class History:
         notices: list[Problem] = []
 
         def run(index: Index) -> T:
+            if anew:
+                index.clear()
             finder = Finder(index, self._catalog, listing, self._workers, self._progress)
             finder.problems += notices
             return work(finder)

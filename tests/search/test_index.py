@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from session_import.search import refresh
+from session_import.search.index import Index, with_index
 from support import COMMAND
 
 
@@ -113,6 +114,47 @@ def test_several_processes_build_one_sound_index(hundred):
 
     assert [(result["total"], result["problems"]) for result in results] == [(100, [])] * 6
     assert hundred.history().index().read == 0
+
+
+def test_a_search_misses_nothing_when_the_index_is_cleared_under_it(hundred):
+    history = hundred.history()
+    history.index()
+    hundred.write_claude("Common narwhal", "Yes.", id="new")
+    cleared = []
+
+    def clear_once(*progress):
+        if not cleared:
+            cleared.append(with_index(history.env.cache_dir, Index.clear, []))
+
+    result = hundred.history(progress=clear_once).find("common")
+
+    assert (len(cleared), result.total, result.problems) == (1, 101, [])
+
+
+def test_a_search_misses_no_session_that_another_indexes_again_meanwhile(hundred, monkeypatch):
+    history, row_by_key = hundred.history(), Index.row_by_key
+    history.index()
+
+    def then_another_search(index):
+        rows = row_by_key(index)
+        monkeypatch.undo()
+        hundred.write_claude("Common word7x", "Yes.", "And a narwhal.", "Yes.", id="s007")
+        assert found(history, "narwhal") == ["s007"]
+        return rows
+
+    monkeypatch.setattr(Index, "row_by_key", then_another_search)
+    assert found(history, "word7x") == ["s007"]
+
+
+def test_a_forced_build_keeps_the_file_that_others_have_open_and_none_of_its_old_text(home):
+    history, source = home.history(), home.write_claude("About a narwhal", "Yes.")
+    path = Path(history.index().path)
+    assert b"narwhal" in path.read_bytes()
+    source.unlink()
+
+    with path.open("rb") as opened_before:
+        history.index(force=True)
+        assert b"narwhal" not in opened_before.read()
 
 
 def test_the_index_is_private(hundred):

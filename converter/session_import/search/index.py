@@ -84,11 +84,23 @@ class Index:
             with database:
                 database.execute("BEGIN IMMEDIATE")
                 if not database.execute("PRAGMA user_version").fetchone()[0]:  # another process may have been first
-                    for statement in _SCHEMA.split(";"):
-                        database.execute(statement)
-                    database.execute("PRAGMA user_version = 1")
+                    self._make_tables()
         database.execute("PRAGMA synchronous = NORMAL")
         database.execute("SELECT 1 FROM sessions, texts, words LIMIT 0")
+
+    def _make_tables(self) -> None:
+        for statement in _SCHEMA.split(";"):
+            self._db.execute(statement)
+        self._db.execute("PRAGMA user_version = 1")
+
+    def clear(self) -> None:
+        """In a transaction: with the files deleted under them, other processes would read a mix of two indexes."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            for table in ("words", "texts", "sessions"):
+                self._db.execute(f"DROP TABLE {table}")
+            self._make_tables()
+        self._db.execute("VACUUM")
 
     def row_by_key(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT key, row FROM sessions"))
@@ -145,6 +157,9 @@ class Index:
         """From here on, what other processes change is not seen."""
         self._db.execute("BEGIN")
 
+    def let_go(self) -> None:
+        self._db.rollback()
+
     def relevance(self, expression: str) -> dict[int, float]:
         return dict(self._db.execute("SELECT rowid, -rank FROM words WHERE words MATCH ?", (expression,)))
 
@@ -175,7 +190,7 @@ def index_path(cache_dir: Path) -> Path:
     return cache_dir / f"index-{VERSION}.sqlite"
 
 
-def discard(cache_dir: Path) -> None:
+def _discard(cache_dir: Path) -> None:
     for path in cache_dir.glob("index-*.sqlite*"):
         with suppress(OSError):
             path.unlink()
@@ -193,7 +208,7 @@ def with_index(cache_dir: Path, work: Callable[[Index], T], problems: list[Probl
             if isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _CANNOT_WRITE:
                 break
             problems.append(Problem("index_rebuilt", f"the index was damaged ({cause}) and was built again", str(path)))
-            discard(cache_dir)
+            _discard(cache_dir)
     problems.append(
         Problem("index_not_saved", f"the index cannot be saved ({cause}), so searches are slower", str(path))
     )

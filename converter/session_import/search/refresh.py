@@ -25,20 +25,27 @@ def refresh(
     index: Index, catalog: Catalog, listing: Listing, workers: int, progress: Progress | None
 ) -> tuple[dict[int, Source], list[Problem], int]:
     """The listed sessions by row, the sessions that could not be read, and how many were read."""
-    rows = index.row_by_key()
     listed = dict(zip(map(key_of, listing.sources), listing.sources, strict=True))
-    stale = [source for key, source in listed.items() if key not in rows]
-    problems: list[Problem] = []
-    if gone := _gone(rows.keys() - listed.keys(), stale, listing):
-        index.remove(gone)
-    if stale:
-        problems = _read(index, catalog, stale, workers, progress)
     index.hold_still()
-    if stale or gone:
+    rows = index.row_by_key()
+    stale = [source for key, source in listed.items() if key not in rows]
+    gone = _gone(rows.keys() - listed.keys(), stale, listing)
+    failures: dict[Source, Problem] = {}
+    read: set[Source] = set()
+    while stale or gone:
+        index.let_go()
+        if gone:
+            index.remove(gone)
+        if stale:
+            failures |= _read(index, catalog, stale, workers, progress)
+            read.update(stale)
+        index.hold_still()
         # By identity, since another process may have indexed a session in a still newer state.
         row_of = {identity_in(key): row for key, row in index.row_by_key().items()}
         rows = {key: row_of[identity_in(key)] for key in listed if identity_in(key) in row_of}
-    return {rows[key]: source for key, source in listed.items() if key in rows}, problems, len(stale)
+        # Or it may have cleared the index.
+        stale, gone = [source for key, source in listed.items() if key not in rows and source not in failures], []
+    return {rows[key]: source for key, source in listed.items() if key in rows}, list(failures.values()), len(read)
 
 
 def _gone(unlisted: set[str], stale: list[Source], listing: Listing) -> list[str]:
@@ -51,16 +58,16 @@ def _gone(unlisted: set[str], stale: list[Source], listing: Listing) -> list[str
 
 def _read(
     index: Index, catalog: Catalog, stale: list[Source], workers: int, progress: Progress | None
-) -> list[Problem]:
+) -> dict[Source, Problem]:
     from session_import.search.document import Document, document_of
 
-    problems: list[Problem] = []
+    failures: dict[Source, Problem] = {}
     pending: list[tuple[Source, Document]] = []
     done = pending_bytes = 0
     for batch in for_each(document_of, stale, catalog.agents, workers):
         for source, result in batch:
             if isinstance(result, Problem):
-                problems.append(result)
+                failures[source] = result
             else:
                 pending.append((source, result))
                 pending_bytes += len(result.packed)
@@ -70,4 +77,4 @@ def _read(
             pending, pending_bytes = [], 0
         if progress:
             progress("Indexing", done, len(stale))
-    return problems
+    return failures
