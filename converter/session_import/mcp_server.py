@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from session_import.agents.plugins import load_plugins
 from session_import.agents.registry import BUILT_IN
 from session_import.config import Mode
 from session_import.context.quoting import NOTICE
@@ -177,9 +178,10 @@ def _encode(result: dict[str, Any]) -> str:
 
 def _calling_session(meta: Mapping[str, object]) -> dict[str, str]:
     """Some agents name their session in each request's `_meta`, and not in the server's variables."""
+    plugins, _ = load_plugins()
     return {
         agent.session_variable: session_id
-        for agent in BUILT_IN
+        for agent in (*BUILT_IN, *plugins)
         if agent.session_variable and isinstance(session_id := meta.get(agent.session_meta_key or ""), str)
     }
 

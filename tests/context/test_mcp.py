@@ -4,6 +4,7 @@ import json
 import pytest
 from mcp import Client, StdioServerParameters
 
+from session_import.agents.claude import Claude
 from session_import.mcp_server import MAX_RESULT_BYTES, build_server
 from support import COMMAND
 
@@ -54,6 +55,24 @@ def test_find_searches_all_folders_and_leaves_out_the_caller(home):
     assert [hit["ref"] for hit in answer(home, "find_sessions", query="aardvark")["sessions"]] == [thread["ref"]]
     assert answer(home, "find_sessions", query="aardvark", cwd=".")["sessions"] == []
     assert answer(home, "find_sessions", meta={"threadId": thread["id"]})["sessions"] == []
+
+
+def test_find_leaves_out_the_caller_of_a_third_party_agent(home, monkeypatch):
+    class Fork(Claude):
+        name, session_variable, session_meta_key = "fork", "FORK_SESSION", "forkId"
+
+        def stores(self, env):
+            return [env.home / ".fork"]
+
+    for module in ("history", "mcp_server"):
+        monkeypatch.setattr(f"session_import.{module}.load_plugins", lambda: ([Fork()], []))
+    for id in ("caller", "other"):
+        home.write_claude("Hello", "Hi", id=id)
+    (home.path / ".claude/projects").rename(home.path / ".fork")
+
+    found = answer(home, "find_sessions", meta={"forkId": "caller"})
+
+    assert [hit["ref"] for hit in found["sessions"]] == ["fork:other"]
 
 
 def test_read_gives_the_last_30_messages(home):
