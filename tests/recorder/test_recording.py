@@ -236,6 +236,17 @@ def test_a_commit_whose_line_ends_git_converted_is_linked(home, chat):
     assert [session.ref for session in home.history().explain("HEAD").sessions] == [chat.ref]
 
 
+def test_one_converted_file_among_others_that_were_edited_since_links_the_commit(home, chat):
+    git(home.project, "config", "core.autocrlf", "true")
+    chat.turn("One", {"a.txt": "draft\n", "b.txt": "one\r\n", "c.txt": "draft\r\n"})
+    for name in ("a.txt", "c.txt"):
+        (home.project / name).write_text("by hand\n")
+    git(home.project, "add", "--all")
+    git(home.project, "commit", "--message", "One")
+
+    assert [session.ref for session in home.history().explain("HEAD").sessions] == [chat.ref]
+
+
 def test_a_kept_transcript_has_no_raw_records(home, chat):
     chat.turn("One", {})
     chat.path.unlink()

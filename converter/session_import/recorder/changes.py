@@ -1,7 +1,7 @@
 """What changed between two checkpoints, and which commits hold those changes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -97,22 +97,24 @@ class Commits:
             new = git.maybe("rev-list", after.head, *([f"^{before.head}"] if before.head else [])) or ""
             linked = {commit for commit in new.split() if began <= self._times.get(commit, 0) <= ended}
         if before.tree != after.tree:
-            for path, blob in _new_versions(git.run(*_DIFF, "-z", "--raw", before.tree, after.tree)):
-                linked |= {
-                    commit
-                    for commit in self._holding(path, blob)
-                    if self._times[commit] >= began and commit != before.head
-                }
+            holding = self._holding(_new_versions(git.run(*_DIFF, "-z", "--raw", before.tree, after.tree)))
+            linked |= {commit for commit in holding if self._times[commit] >= began and commit != before.head}
         return sorted(linked, key=lambda commit: self._times[commit])
 
-    def _holding(self, path: bytes, blob: bytes) -> list[str]:
+    def _holding(self, files: list[tuple[bytes, bytes]]) -> Iterator[str]:
         """A checkpoint has a file's exact bytes, while git may have converted its line ends for the commit."""
-        git, versions = self._repository.git, self._by_version.get(path, {})
-        if versions and blob not in versions and blob.strip(b"0"):
-            content = git.run("cat-file", "blob", blob.decode())
+        git, differing = self._repository.git, []
+        for path, blob in files:
+            versions = self._by_version.get(path, {})
+            yield from versions.get(blob, [])
+            if versions and blob not in versions and blob.strip(b"0"):
+                differing.append((blob.decode(), versions))
+        if not differing:
+            return
+        for content, (_, versions) in zip(git.blobs([name for name, _ in differing]), differing, strict=True):
             if b"\r\n" in content:
-                blob = git.line("hash-object", "--stdin", stdin=content.replace(b"\r\n", b"\n")).encode()
-        return versions.get(blob, [])
+                converted = git.line("hash-object", "--stdin", stdin=content.replace(b"\r\n", b"\n"))
+                yield from versions.get(converted.encode(), [])
 
 
 def _new_versions(raw: bytes) -> list[tuple[bytes, bytes]]:
