@@ -168,7 +168,10 @@ def test_a_folder_is_quoted_for_cmd():
     assert command_line(launch, windows=True) == 'cd /d "C:\\R&D" && claude --resume a'
 
 
-@pytest.mark.parametrize("unit", ["-----BEGIN PRIVATE KEY-----", "eyJaaaaaaaa", "sk-", "bearer", "token=", "://a:"])
+@pytest.mark.parametrize(
+    "unit",
+    ["-----BEGIN PRIVATE KEY-----", "eyJaaaaaaaa", "sk-", "bearer", "token=", "://a:", "cookie:[a=", "cookie: a=b;"],
+)
 def test_redaction_gets_through_hostile_text_to_the_secret(unit):
     """A pattern that took quadratic time would run for minutes."""
     text = unit * (200_000 // len(unit)) + "\n\n! ghp_" + "aB3" * 12

@@ -73,6 +73,17 @@ MUST_GO = [
     ("https://example.org/?api_key=§&page=2", HEX[:32]),
     ("X-Api-Key: §", HEX[:32]),
     ("https://hooks.slack" + ".com/services/§", "T01234567/B01234567/" + NOISE[:24]),
+    ("Cookie: theme=dark; sessionid=§; lang=en\r\nHost: shop", HEX[:32]),
+    ("Cookie: empty=; sid=§", f"{HEX[:32]}; theme=dark; csrf={NOISE[:24]}"),
+    ('Cookie: sid=§; lang="en"', f'"{HEX[:32]}"'),
+    ("< set-cookie: connect.sid=§; Path=/api/v2/customers; HttpOnly", f"s%3A{NOISE[:30]}.{NOISE[:20]}%2F"),
+    ("curl https://example.org -H 'cookie: consent=a=1&b=2; sid=§' --compressed", NOISE[:22] + "=="),
+    ("curl https://example.org \\\n  -b 'sid=§'", "550e8400-e29b-41d4-a716-446655440000"),
+    ('curl -b "sid=§" https://example.org', HEX[:26]),
+    ("curl --cookie PHPSESSID=§ https://example.org", HEX[:26]),
+    ('{"Cookie": "sid=§", "Accept": "*/*"}', HEX[:32]),
+    ('{\\"set-cookie\\":[\\"sid=§; Secure\\"]}', HEX[:32]),
+    ('request.setHeader("Cookie", "JSESSIONID=§")', HEX[:32].upper()),
     ("bot 123456789:§", "AA" + NOISE[:33]),
 ]
 MUST_STAY = [
@@ -136,6 +147,13 @@ Bearer authentication is described in RFC 6750.
 The password is required, and the token is valid for 3600 seconds.
 The password is sha256-hashed.
 --- PASS: TestLogin (0.02s)
+Cookie: theme=dark; lang=en-GB; visits=12
+Set-Cookie: sid=; Expires=Thu, 01 Jan 1970 00:00:00 GMT; Path=/
+Cookie: sid=${SESSION_ID_2_OF_THE_USER}; other=<your-session-id-12345>
+headers = {"Cookie": f"sid={session_identifier_v2}"}
+document.cookie = "sid=" + encodeURIComponent(sha256Digest);
+cookie = jar.get(name=configuration2.cookie_name)
+git checkout -b fix-1234-rounding-of-totals
 docker login --password-stdin
 mysql -u root -p -P3306 shop
 curl -u "$USER:$PASS" https://example.org
@@ -182,6 +200,14 @@ def test_secrets_go_from_tool_arguments_and_actions():
         return Entry("1", None, "assistant", (ToolCall("c", "run", arguments, Shell(f"echo {key}")),))
 
     assert redact_entry(call("swordfish", KEYS[0])) == call("[REDACTED:password]", "[REDACTED:api_key]")
+
+
+def test_a_cookie_goes_from_tool_arguments():
+    def call(sid):
+        arguments = {"headers": {"Cookie": f"lang=en; sid={sid}"}, "argv": ["curl", "--cookie", f"sid={sid}"]}
+        return Entry("1", None, "assistant", (ToolCall("c", "fetch", arguments),))
+
+    assert redact_entry(call(HEX)) == call("[REDACTED:token]")
 
 
 @pytest.mark.parametrize("colour", ["\x1b[32m", "\x1b[01;31m\x1b[K", "\\u001b[m"])

@@ -14,6 +14,7 @@ from session_import.transforms.tool_text import describe_call
 PLACEHOLDER_START = "[REDACTED:"
 
 _NAME_CHARS = 100  # a name is read again for each item of its list
+_COOKIE_HEADER = "Cookie: "
 
 
 def redact_bytes(data: bytes) -> bytes:
@@ -71,6 +72,8 @@ def _redact_json(value: Any, name: str = "") -> Any:
         return list(map(_redact_json, value, names))
     if not isinstance(value, str):
         return value
+    if name[-_NAME_CHARS:].lower().endswith("cookie"):
+        return redact_text(_COOKIE_HEADER + value).removeprefix(_COOKIE_HEADER)
     # A plain word is a secret only by the name of the argument that holds it.
     label = f'{name[-_NAME_CHARS:]}="'.encode()
     if name and len(value) <= 300:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from session_import.transforms.secrets.assignments import ASSIGNMENT, SHORT_FLAG, assigned, short_flag
+from session_import.transforms.secrets.cookies import COOKIES, cookies
 from session_import.transforms.secrets.keys import find_keys
 from session_import.transforms.secrets.values import IDENTIFIER, Secret, looks_random, named_group
 
@@ -69,6 +70,7 @@ _CHECKS: list[tuple[bytes, re.Pattern[bytes], Callable[[bytes, re.Match[bytes]],
     (b"curl ", _CURL_USER, named_group),
     (b"mysql", SHORT_FLAG, short_flag),
     (b"identified ", _SQL_USER, named_group),
+    *((word, COOKIES, cookies) for word in (b"cookie", b"-b ")),
     *((word, ASSIGNMENT, assigned) for word in (b"pass", b"pwd", b"secret", b"token", b"key")),
 ]
 _HINTS = BytesAhoCorasick([hint for hint, _, _ in _CHECKS], MatchKind.LeftmostFirst)
