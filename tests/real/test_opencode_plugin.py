@@ -16,6 +16,7 @@ def texts(report, kind):
     return [item["text"] for item in report["history"] if item["kind"] == kind]
 
 
+@pytest.mark.slow
 def test_the_model_finds_a_session_a_pick_arrives_once_and_uninstall_leaves_opencode_as_it_was(lab_home):
     source = lab_home.lay_out("codex/rename")
     lab_home.lay_out("claude/basic")
