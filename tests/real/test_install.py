@@ -45,3 +45,18 @@ def test_an_agent_finds_and_receives_sessions_until_the_product_is_uninstalled(l
     assert ask() == (False, 0, False)
     assert (lab_home.path / SETTINGS[agent]).read_bytes() == settings
     assert not any(b"session-import" in path.read_bytes() for path in lab_home.project.rglob("*.*") if path.is_file())
+
+
+@pytest.mark.slow
+def test_claude_waits_for_a_slow_server(lab_home):
+    lab_home.write_claude("Plan the ingest.", "Use a queue.", id="source")
+    session_import(lab_home, "install", "--agent", "claude", "--yes", "--project")
+    path = lab_home.project / ".mcp.json"
+    config = json.loads(path.read_text())
+    server = config["mcpServers"]["session-import"]
+    server |= {"command": "sh", "args": ["-c", 'sleep 2; exec "$@"', "sh", server["command"], *server["args"]]}
+    path.write_text(json.dumps(config))
+
+    report = lab(lab_home, "start", "claude", 'Look.\nCALL: find_sessions {"query": "ingest"}')
+
+    assert "claude:source" in "".join(item["text"] for item in report["history"] if item["kind"] == "result")

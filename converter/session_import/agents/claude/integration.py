@@ -60,7 +60,8 @@ def _server(setup: Setup) -> Part:
     from session_import.agents.kit.program import find_program
 
     path = setup.project / ".mcp.json" if setup.project else setup.env.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
-    key = JsonKey(SERVER, path, ("mcpServers", NAME), {"type": "stdio", **setup.server_entry()})
+    # Without `alwaysLoad`, a first prompt goes out without the tools of a server that takes two seconds to start.
+    key = JsonKey(SERVER, path, ("mcpServers", NAME), {"type": "stdio", **setup.server_entry(), "alwaysLoad": True})
     if setup.project:
         return Several(SERVER, [key, _listed(setup, ("enabledMcpjsonServers",), NAME)])
     return UserServer(key, setup.env) if find_program("claude", setup.env) else key
