@@ -17,6 +17,7 @@ def assert_passes(*options):
     assert not verdict.startswith("0 passed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["claude", "codex", "pi"])
 def test_every_recording_resumes_in_pi(source):
     assert_passes("--from", source, "--to", "pi", "--mode", "strict")
